@@ -1,0 +1,1 @@
+"""Schemas, meta-paths, networks and the views that hide held-out pairs."""

@@ -1,0 +1,82 @@
+"""A typed graph, whole. Engines and models see it through a `View`."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+import numpy as np
+import pyarrow.compute as pc
+
+from hinkit.arrays import Ints
+from hinkit.errors import NotFoundError
+from hinkit.fingerprint import fingerprint
+from hinkit.network.parts import UNKNOWN, Edges, FollowingRows, Nodes, Pairs, distinct_pairs
+from hinkit.network.schema import NodeType, Relation, Schema
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What a network asks of those who measure on it."""
+
+    # A training view also hides every edge of an item that is left with no target edge.
+    hide_cold_items: bool = False
+    # How held-out data leaks into training, if it does. Results carry this as a warning.
+    leak: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """`edges` holds every relation; derived ones are as the whole network gives them."""
+
+    schema: Schema
+    nodes: dict[NodeType, Nodes]
+    edges: dict[Relation, Edges]
+    following: dict[Relation, FollowingRows] = field(default_factory=dict)
+    # User-item pairs that a row filter kept out of the target. They are never recommended.
+    also_seen: Pairs = field(default_factory=distinct_pairs)
+    conventions: Conventions = Conventions()
+
+    def __repr__(self) -> str:
+        nodes = ", ".join(f"{len(nodes):,} {kind.name}" for kind, nodes in self.nodes.items())
+        return f"<Network: {nodes}; {sum(map(len, self.edges.values())):,} edges>"
+
+    @property
+    def users(self) -> Nodes:
+        return self.nodes[self.schema.user]
+
+    @property
+    def items(self) -> Nodes:
+        return self.nodes[self.schema.item]
+
+    def shape(self, relation: Relation) -> tuple[int, int]:
+        return len(self.nodes[relation.source]), len(self.nodes[relation.target])
+
+    def numbers(self, node_type: NodeType, ids: list[str]) -> Ints:
+        """The node number of each id. An unknown id is an error."""
+        nodes = self.nodes[node_type]
+        numbers = nodes.find(ids)
+        if (unknown := np.flatnonzero(numbers == UNKNOWN)).size:
+            text = ids[unknown[0]]
+            named = pc.equal(pc.utf8_lower(nodes.names), text.lower())
+            if hints := nodes.ids.filter(named)[:3].to_pylist():
+                remedy = f"Use the id of the one with that name: {', '.join(map(repr, hints))}."
+            else:
+                examples = ", ".join(map(repr, nodes.ids[:3].to_pylist()))
+                remedy = f"Use an id as it stands in the data, such as {examples}."
+            raise NotFoundError(f"No {node_type.name} has the id {text!r}. {remedy}")
+        return numbers
+
+    @cached_property
+    def fingerprint(self) -> str:
+        tables = [self.edges[relation] for relation in self.schema.relations]
+        following = [self.following.get(relation) for relation in self.schema.relations]
+        parts: list[object] = [msgspec.to_builtins([self.schema, self.conventions])]
+        for node_type in self.schema.node_types:
+            parts += [
+                self.nodes[node_type].ids.to_pylist(),
+                self.nodes[node_type].names.to_pylist(),
+            ]
+        for table in (*tables, *following, self.also_seen):
+            columns = {} if table is None else table.columns()
+            parts += [list(columns), *columns.values()]
+        return fingerprint(*parts)

@@ -1,0 +1,106 @@
+"""The arrays that a network is made of. Nodes are numbered from 0 within their type."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from hinkit.arrays import Bools, Floats, Ints, Keys, NamedArrays
+
+UNKNOWN = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """The nodes of one type. A node's name is its id unless it was given another."""
+
+    ids: pa.LargeStringArray
+    names: pa.LargeStringArray
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def find(self, ids: Iterable[str] | pa.Array) -> Ints:
+        """The number of each id, or UNKNOWN."""
+        wanted = pa.array(ids, pa.large_string())
+        return pc.index_in(wanted, self.ids).fill_null(UNKNOWN).to_numpy().copy()
+
+    def ids_of(self, numbers: Ints | list[int]) -> list[str]:
+        return self.ids.take(np.asarray(numbers, np.int64)).to_pylist()
+
+    def names_of(self, numbers: Ints | list[int]) -> list[str]:
+        return self.names.take(np.asarray(numbers, np.int64)).to_pylist()
+
+    @cached_property
+    def keys(self) -> Keys:
+        """A stable hash of each id, which breaks ties in rankings."""
+        return pd.util.hash_array(self.ids.to_numpy(zero_copy_only=False), categorize=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Arrays of one length, a row to an index. An optional column may be None."""
+
+    def columns(self) -> NamedArrays:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: column for name, column in values.items() if column is not None}
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def __getitem__(self, rows: Bools | Ints) -> Self:
+        return type(self)(**{name: column[rows] for name, column in self.columns().items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs(Columns):
+    """Pairs of node numbers: a user and an item, or an edge's two ends."""
+
+    source: Ints
+    target: Ints
+
+    @property
+    def keys(self) -> Ints:
+        """One integer a pair, which sorts by source and then target."""
+        return (self.source.astype(np.int64) << 32) + self.target
+
+    def matrix(self, shape: tuple[int, int], values: Any = 1.0) -> csr_array:
+        data = np.broadcast_to(values, len(self))
+        return csr_array((data, (self.source, self.target)), shape=shape)
+
+
+def distinct_pairs(*groups: Pairs) -> Pairs:
+    """The pairs of all groups, sorted and without repeats."""
+    keys = np.unique(np.concatenate([np.empty(0, np.int64), *(group.keys for group in groups)]))
+    return Pairs((keys >> 32).astype(np.int32), keys.astype(np.int32))
+
+
+@dataclass(frozen=True, eq=False)
+class Edges(Pairs):
+    """A relation's distinct edges, sorted. A symmetric edge is kept once, with source <= target.
+
+    `count` is the number of rows behind an edge, and `time` (seconds since 1970) and `value`
+    are those of the latest, or NaN where it has none.
+    """
+
+    count: Ints
+    time: Floats | None = None
+    value: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class FollowingRows(Pairs):
+    """The rows of a relation that follows the target: each one's user, item and edge number.
+
+    The user or item is UNKNOWN where the network does not hold it; such a row is never hidden.
+    """
+
+    edge: Ints
+    time: Floats | None = None
+    value: Floats | None = None

@@ -1,0 +1,33 @@
+"""Progress bars and notes for long work. Both go to stderr, so stdout holds only data."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+log = logging.getLogger("hinkit")
+
+_bar_is_shown = ContextVar("bar_is_shown", default=False)
+
+
+@contextmanager
+def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Show a bar in a terminal or notebook, and yield the function that advances it.
+
+    Work that is part of other work with a bar gets no second one.
+    """
+    if _bar_is_shown.get() or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+        yield lambda amount: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    token = _bar_is_shown.set(True)
+    try:
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(escape(label), total=total)
+            yield lambda amount: bar.advance(task, amount)
+    finally:
+        _bar_is_shown.reset(token)

@@ -1,0 +1,1 @@
+"""The one top-k, and the metrics of a ranked list."""

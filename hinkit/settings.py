@@ -1,0 +1,40 @@
+"""Typed, checked settings that can be saved as JSON and given as text on the command line."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+import msgspec
+
+from hinkit.errors import InputError, choices
+
+Count = Annotated[int, msgspec.Meta(ge=1)]
+Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+NonNegative = Annotated[float, msgspec.Meta(ge=0)]
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """Subclass it with annotated fields and their defaults."""
+
+    @classmethod
+    def build(cls, values: Mapping[str, Any]) -> Self:
+        """Check `values`, converting text to each field's type. None stands for the default."""
+        types = {field.name: field.type for field in msgspec.structs.fields(cls)}
+        checked = {}
+        for name, value in values.items():
+            if value is None:
+                continue
+            if name not in types:
+                raise InputError(f"Unknown setting {name!r}. {choices(name, types, most=30)}")
+            # numpy scalars, as a loop over np.arange gives them, are no ints to msgspec.
+            plain = value.item() if getattr(value, "ndim", None) == 0 else value
+            try:
+                checked[name] = msgspec.convert(plain, types[name], strict=False)
+            except msgspec.ValidationError as error:
+                allowed = getattr(msgspec.inspect.type_info(types[name]), "values", None)
+                remedy = choices(str(value), map(str, allowed)) if allowed else f"{error}."
+                raise InputError(f"Bad value {value!r} for setting {name!r}. {remedy}") from None
+        return cls(**checked)
+
+    def as_dict(self) -> dict[str, Any]:
+        return msgspec.json.decode(msgspec.json.encode(self))
