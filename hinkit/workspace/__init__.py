@@ -1,0 +1,1 @@
+"""The folder on disk: the network, what is made from it, and checkpoints."""

@@ -1,0 +1,140 @@
+"""The workspace folder. One small record names the current network, so a load is one rename."""
+
+import os
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hinkit.errors import InputError
+from hinkit.network.network import Network
+from hinkit.progress import log
+from hinkit.workspace.artifacts import Artifacts
+from hinkit.workspace.atomic import remove, replacing
+from hinkit.workspace.checkpoint import Checkpoint
+from hinkit.workspace.damage import DamagedError, reading
+from hinkit.workspace.network_files import read_network, write_network
+
+FORMAT_VERSION = 1
+
+_RELOAD = "Run `hinkit load` again; saved settings are kept."
+
+
+@dataclass(frozen=True)
+class Record:
+    """The content of `hinkit.json`."""
+
+    format: int
+    # The name of the folder under `hinkit-networks` that holds the current network.
+    network: str
+    # What was loaded, in words.
+    source: str
+    # Where the graph database is, as the store describes itself. Empty for the embedded one.
+    store: dict[str, Any] = field(default_factory=dict)
+
+
+class Workspace:
+    """Everything that hinkit writes here is named `hinkit*`, so other files are never touched."""
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        chosen = folder or os.environ.get("HINKIT_WORKSPACE") or "hinkit-workspace"
+        self.folder = Path(chosen).expanduser().absolute()
+        self.artifacts = Artifacts(self.folder / "hinkit-results")
+        self._record_path = self.folder / "hinkit.json"
+        self._networks = self.folder / "hinkit-networks"
+        self._checkpoints = self.folder / "hinkit-checkpoints"
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._record_path.exists()
+
+    def record(self) -> Record:
+        if self.is_empty:
+            raise InputError(
+                f"No network is loaded in {str(self.folder)!r}. Run `hinkit load` or "
+                "`hinkit demo`, or name another folder with --workspace."
+            )
+        with reading(self._record_path, _RELOAD):
+            content = msgspec.json.decode(self._record_path.read_bytes())
+            if content["format"] <= FORMAT_VERSION:
+                return msgspec.convert(content, Record)
+        raise InputError(
+            f"The workspace {str(self.folder)!r} has format {content['format']}, and this hinkit "
+            f"reads up to {FORMAT_VERSION}. Upgrade hinkit, or name another --workspace."
+        )
+
+    def network_folder(self, record: Record) -> Path:
+        """Holds the Parquet files, and whatever is valid for just this network."""
+        return self._networks / record.network
+
+    def read(self) -> tuple[Record, Network]:
+        while True:
+            record = self.record()
+            folder = self.network_folder(record)
+            try:
+                with reading(folder, _RELOAD):
+                    return record, read_network(folder)
+            except DamagedError:
+                # A load may have replaced the network while it was being read.
+                if self.record() == record:
+                    raise
+
+    def replace_network(
+        self, network: Network, source: str, build_store: Callable[[Path], dict[str, Any]]
+    ) -> None:
+        """Make `network` the current one, or on any failure leave the workspace as it was.
+
+        `build_store` gets the new network's folder, fills the graph database, and returns the
+        record's `store`.
+        """
+        with self.lock():
+            self._refuse_newer_format()
+            self._networks.mkdir(exist_ok=True)
+            folder = self._networks / uuid.uuid4().hex[:12]
+            try:
+                with replacing(folder) as scratch:
+                    write_network(network, scratch)
+                record = Record(FORMAT_VERSION, folder.name, source, build_store(folder))
+            except BaseException:
+                remove(folder)
+                raise
+            with replacing(self._record_path) as scratch:
+                scratch.write_bytes(msgspec.json.format(msgspec.json.encode(record)))
+            for other in self._networks.iterdir():
+                if other != folder:
+                    remove(other)
+            for other in self._checkpoints.glob("*"):
+                if other.name != network.fingerprint:
+                    remove(other)
+
+    def checkpoint(self, network: Network, job: str) -> Checkpoint:
+        """`job` is the fingerprint of the view and the settings."""
+        return Checkpoint(self._checkpoints / network.fingerprint / job)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Let one process at a time change the network or its database. Readers never wait."""
+        from filelock import FileLock, Timeout
+
+        if self.folder.exists() and not self.folder.is_dir():
+            raise InputError(f"The workspace {str(self.folder)!r} is a file. Name a folder.")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / "hinkit.lock")
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            log.info("Waiting for another hinkit process that is writing to this workspace.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _refuse_newer_format(self) -> None:
+        with suppress(DamagedError):
+            if not self.is_empty:
+                self.record()
