@@ -1,0 +1,1 @@
+"""Cypher templates, one to a file."""

@@ -1,0 +1,7 @@
+"""Embedding the network."""
+
+from hinkit.api.base import ApiBase
+
+
+class Embedding(ApiBase):
+    pass

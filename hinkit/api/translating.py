@@ -1,0 +1,7 @@
+"""Translating meta-paths."""
+
+from hinkit.api.base import ApiBase
+
+
+class Translating(ApiBase):
+    pass

@@ -1,0 +1,60 @@
+"""The `hinkit` command, and the one place where errors become messages."""
+
+import logging
+import sys
+from importlib import import_module
+
+import click
+
+from hinkit.cli.output import printable
+from hinkit.cli.shared import workspace_option
+from hinkit.errors import HinkitError, InputError
+from hinkit.progress import log
+
+# Each command's module under hinkit.cli, in the order of `--help`.
+COMMANDS = {
+    "demo": "demo",
+    "load": "loading",
+    "info": "querying",
+    "metapaths": "querying",
+    "paths": "querying",
+    "cypher": "querying",
+    "embed": "embedding",
+    "mine-pairs": "mining",
+    "translate": "translating",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(
+            import_module(f"hinkit.cli.{COMMANDS[cmd_name]}"), cmd_name.replace("-", "_")
+        )
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        click.echo(prefix + printable(record.getMessage()), err=True)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@workspace_option
+@click.version_option(package_name="hinkit")
+def hinkit() -> None:
+    """Recommend along the paths of a typed graph, and say why. Start with `hinkit demo`."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log.handlers = [_Notes()]
+    log.setLevel(logging.INFO)
+    try:
+        hinkit(arguments, prog_name="hinkit")
+    except (HinkitError, OSError, MemoryError) as error:
+        click.echo(f"Error: {printable(str(error) or 'Out of memory.')}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)

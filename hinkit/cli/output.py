@@ -1,0 +1,63 @@
+"""Printing results. Users' text is never read as markup or as a terminal escape."""
+
+import re
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import click
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL_CHARACTERS.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+def print_text(text: str = "", *, bold: bool = False, dim: bool = False) -> None:
+    click.secho(printable(text), bold=bold or None, dim=dim or None)
+
+
+def print_json(data: Any) -> None:
+    """Print dataclasses, frames (as a list of rows) and numpy values. NaN becomes null."""
+    import msgspec
+
+    click.echo(msgspec.json.format(msgspec.json.encode(data, enc_hook=_plain)))
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "columns"):
+        return value.to_dict("records")
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print aligned columns, numbers to the right. Nothing is cut or wrapped."""
+    from rich.cells import cell_len
+
+    rows = list(rows)
+    numeric = [any(_is_number(row[n]) for row in rows) for n in range(len(columns))]
+    lines = [[_cell(value) for value in row] for row in (columns, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for number, line in enumerate(lines):
+        cells = []
+        for text, width, to_right in zip(line, widths, numeric, strict=True):
+            padding = " " * (width - cell_len(text))
+            cells.append(padding + text if to_right else text + padding)
+        print_text("  ".join(cells).rstrip(), bold=number == 0)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _cell(value: Any) -> str:
+    if value is None or (_is_number(value) and value != value):
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:.4f}" if value == 0 or abs(value) >= 1e-3 else f"{value:.2e}"
+    return printable(re.sub(r"[\t\n]", " ", str(value)))

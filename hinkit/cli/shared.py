@@ -1,0 +1,48 @@
+"""Options that commands have in common. Nothing heavy is imported until a command runs."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from hinkit.api import Hinkit
+
+_WORKSPACE = "hinkit.workspace"
+
+
+def _remember_workspace(ctx: click.Context, parameter: click.Parameter, folder: str | None) -> None:
+    if folder is not None:
+        ctx.meta[_WORKSPACE] = folder
+
+
+workspace_option = click.option(
+    "--workspace",
+    "-w",
+    metavar="DIR",
+    expose_value=False,
+    callback=_remember_workspace,
+    help="The workspace folder.  [default: $HINKIT_WORKSPACE, else ./hinkit-workspace]",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), help="The same seed gives the same result."
+)
+
+
+def command(function: Callable[..., Any]) -> click.Command:
+    """Make a command that takes `--workspace`, and `--json` as the argument `as_json`."""
+    made = click.command(function.__name__.replace("_", "-"))(function)
+    click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")(made)
+    return workspace_option(made)
+
+
+def api() -> "Hinkit":
+    """The Python API on the workspace that the command line names."""
+    from hinkit.api import Hinkit
+
+    return Hinkit(click.get_current_context().meta.get(_WORKSPACE))
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set, so that defaults stand once, in the API."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,1 @@
+"""Meta-paths and reasons, put into words."""

@@ -1,0 +1,1 @@
+"""From tables, manifests and recipes to a network."""

@@ -1,0 +1,1 @@
+"""Scoring meta-paths, and pairing long ones with short ones."""

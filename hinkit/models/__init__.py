@@ -1,0 +1,1 @@
+"""Recommenders, one to a file."""

@@ -1,0 +1,51 @@
+"""The users that a model is asked about: known ones, or a newcomer given as a list of items."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hinkit.arrays import Ints, Keys
+from hinkit.network.parts import UNKNOWN, Pairs
+from hinkit.network.schema import Step
+from hinkit.network.view import PLAIN, Exponents, View
+
+
+@dataclass(frozen=True, eq=False)
+class Audience:
+    """One row a user. A newcomer's number is UNKNOWN, and `items` is their history."""
+
+    view: View
+    users: Ints
+    items: Ints | None = None
+
+    @classmethod
+    def newcomer(cls, view: View, items: Ints) -> "Audience":
+        return cls(view, np.array([UNKNOWN]), np.unique(items))
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def first_hop(self, step: Step, exponents: Exponents = PLAIN) -> csr_array:
+        """The rows of `view.matrix` for a step from the user type."""
+        if self.items is None:
+            return self.view.matrix(step, exponents)[self.users]
+        items = self.items if step == Step(self.view.schema.target) else self.items[:0]
+        popularity = np.maximum(self.view.degrees(step.flip())[items], 1)
+        weights = max(len(items), 1) ** -float(exponents[0]) * popularity ** -float(exponents[1])
+        return Pairs(np.zeros_like(items), items).matrix((1, self.view.size(step.end)), weights)
+
+    @property
+    def history(self) -> csr_array:
+        return self.first_hop(Step(self.view.schema.target))
+
+    @property
+    def seen(self) -> csr_array:
+        return self.view.seen[self.users] if self.items is None else self.history
+
+    @property
+    def keys(self) -> Keys:
+        """What breaks each row's ties."""
+        if self.items is None:
+            return self.view.network.users.keys[self.users]
+        return self.view.network.items.keys[self.items].sum(keepdims=True)

@@ -1,0 +1,1 @@
+"""Counts and instances of the walks along a meta-path."""

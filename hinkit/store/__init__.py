@@ -1,0 +1,1 @@
+"""The graph database that people query and browse."""

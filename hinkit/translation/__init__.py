@@ -1,0 +1,1 @@
+"""Translating long meta-paths into short ones."""
