@@ -1,0 +1,23 @@
+"""The settings of metapath2vec. Nothing heavy is imported here."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from hinkit.settings import Count, Seed, Settings
+
+
+class EmbedSettings(Settings, frozen=True):
+    seed: Seed = 0
+    dim: Annotated[int, Meta(ge=1, le=1024)] = 128
+    # Walks from each start node, and the nodes in each.
+    walks: Count = 10
+    walk_length: Annotated[int, Meta(ge=2, le=1000)] = 80
+    window: Annotated[int, Meta(ge=1, le=100)] = 5
+    negatives: Annotated[int, Meta(ge=1, le=100)] = 5
+    # metapath2vec++: a context node is set against negatives of its own type.
+    typed_negatives: bool = False
+    epochs: Count = 1
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.025
+    threads: Annotated[int, Meta(ge=1, le=256)] = 1
+    device: Literal["cpu"] = "cpu"

@@ -1,0 +1,98 @@
+"""Recommend what the users nearest in a meta-path's embedding have."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from hinkit.arrays import Floats, Ints, Keys, NamedArrays
+from hinkit.embed.metapath2vec import embed
+from hinkit.embed.settings import EmbedSettings
+from hinkit.errors import InputError
+from hinkit.models.audience import Audience
+from hinkit.models.base import Recommender
+from hinkit.network.metapath import MetaPath
+from hinkit.network.notation import parse_path
+from hinkit.network.parts import UNKNOWN, Pairs
+from hinkit.network.schema import Step
+from hinkit.network.view import DEGREE_WEIGHTED
+from hinkit.ranking.topk import top_k
+from hinkit.settings import Count
+
+_BLOCK_CELLS = 2**22
+
+
+class Metapath2VecSettings(EmbedSettings, frozen=True):
+    # Any meta-path from the user type. The default is UPUP, along the target relation.
+    path: str | None = None
+    neighbours: Count = 50
+
+
+class Metapath2Vec(Recommender):
+    """An item's score is the summed cosine of the user's neighbours who have it."""
+
+    Settings = Metapath2VecSettings  # type: ignore[assignment]
+    settings: Metapath2VecSettings
+
+    @cached_property
+    def path(self) -> MetaPath:
+        schema, text = self.view.schema, self.settings.path
+        if text is None:
+            step = Step(schema.target)
+            return MetaPath((step, step.flip(), step))
+        path = parse_path(text, schema)
+        if path.start != schema.user:
+            raise InputError(
+                f"The meta-path {text!r} starts at {path.start.name}, so its walks may miss "
+                f"users. Start it at {schema.user.code} ({schema.user.name})."
+            )
+        return path
+
+    def fit(self) -> NamedArrays:
+        """`user_vectors` has a unit row a user, or zeros for one whom no walk visited."""
+        user = self.view.schema.user
+        nodes, vectors = embed(self.view, self.path, self.settings)[user]
+        user_vectors = np.zeros((self.view.size(user), self.settings.dim), np.float32)
+        user_vectors[nodes] = unit_rows(vectors)
+        return {"user_vectors": user_vectors}
+
+    def scores(self, audience: Audience) -> Floats:
+        scores = (self.neighbour_weights(audience) @ self.view.interactions).toarray()
+        scores[scores == 0] = -np.inf
+        return scores
+
+    def neighbour_weights(self, audience: Audience) -> csr_array:
+        """Rows by users: the cosine of each row's nearest other users, where it is positive."""
+        # Double precision keeps a user's neighbours the same in any size of block.
+        known = self.learned["user_vectors"].astype(np.float64)
+        asking, keys = self._vectors_of(audience, known), audience.keys
+        size = max(_BLOCK_CELLS // len(known), 1)
+        blocks = [slice(first, first + size) for first in range(0, max(len(audience), 1), size)]
+        weights = [self._nearest(asking[b] @ known.T, audience.users[b], keys[b]) for b in blocks]
+        return csr_array(vstack(weights))
+
+    def _vectors_of(self, audience: Audience, known: Floats) -> Floats:
+        """Anyone without a vector takes the mean of the users who share their items."""
+        vectors = known[audience.users]
+        vectors[audience.users == UNKNOWN] = 0
+        if (missing := np.flatnonzero(~vectors.any(axis=1))).size:
+            step = Step(self.view.schema.target)
+            history = audience.first_hop(step, DEGREE_WEIGHTED)[missing]
+            vectors[missing] = unit_rows(
+                history @ self.view.matrix(step.flip(), DEGREE_WEIGHTED) @ known
+            )
+        return vectors
+
+    def _nearest(self, cosines: Floats, users: Ints, keys: Keys) -> csr_array:
+        rows = np.flatnonzero(users != UNKNOWN)
+        cosines[rows, users[rows]] = -np.inf
+        cosines[cosines <= 0] = -np.inf
+        top = top_k(cosines, self.settings.neighbours, keys, self.view.network.users.keys)
+        found = top.scores > 0
+        pairs = Pairs(found.nonzero()[0], top.items[found])
+        return pairs.matrix((len(users), cosines.shape[1]), top.scores[found])
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
