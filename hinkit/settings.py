@@ -38,3 +38,7 @@ class Settings(msgspec.Struct, frozen=True):
 
     def as_dict(self) -> dict[str, Any]:
         return msgspec.json.decode(msgspec.json.encode(self))
+
+
+class SeededSettings(Settings, frozen=True):
+    seed: Seed = 0

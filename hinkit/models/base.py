@@ -6,17 +6,13 @@ from typing import Any, ClassVar
 from hinkit.arrays import Floats, NamedArrays
 from hinkit.models.audience import Audience
 from hinkit.network.view import View
-from hinkit.settings import Seed, Settings
-
-
-class ModelSettings(Settings, frozen=True):
-    seed: Seed = 0
+from hinkit.settings import SeededSettings
 
 
 class Recommender(ABC):
     """A model of one view. All that it learns goes in `learned`, which is what is saved."""
 
-    Settings: ClassVar[type[ModelSettings]] = ModelSettings
+    Settings: ClassVar[type[SeededSettings]] = SeededSettings
 
     def __init__(self, view: View, settings: Any) -> None:
         self.view = view
