@@ -1,7 +1,135 @@
 """Mining pairs of meta-paths."""
 
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
 from hinkit.api.base import ApiBase
+from hinkit.errors import InputError
+from hinkit.fingerprint import fingerprint
+from hinkit.mining.rules import Check
+from hinkit.mining.settings import MiningSettings
+from hinkit.network.metapath import MetaPath
+from hinkit.paths.engine import EngineName
+from hinkit.progress import log
+from hinkit.workspace.artifacts import Saved, Stamp
+from hinkit.workspace.atomic import output_path, replacing
+
+PAIRS = "pairs"
+SCORES = "metapath-scores"
+
+_PAPER = {"recommender": "metapath2vec", "rule": "paper"}
+
+
+@dataclass(frozen=True, eq=False)
+class MinedPairs:
+    """`pairs` has a row a pair, `scores` a row a meta-path. `protocol` says how they were made."""
+
+    pairs: pd.DataFrame
+    scores: pd.DataFrame
+    protocol: dict[str, Any]
 
 
 class Mining(ApiBase):
-    pass
+    def mine_pairs(
+        self,
+        *,
+        max_length: int | None = None,
+        recommender: str | None = None,
+        rule: str | None = None,
+        paper: bool = False,
+        users: int | None = None,
+        seed: int | None = None,
+        engine: EngineName | None = None,
+        jobs: int | None = None,
+        out: str | Path | None = None,
+        **settings: Any,
+    ) -> MinedPairs:
+        """Find, for each long meta-path, the short ones that can stand in for it.
+
+        `paper` selects the recommender `metapath2vec` and the rule `paper` together. With more
+        than `users` users, a sample is scored. `jobs` defaults to every core, and `out` names a
+        CSV file for the pairs. Other keywords are settings of the rule or of the recommender.
+        """
+        values = {"max_length": max_length, "recommender": recommender, "rule": rule}
+        if paper:
+            values |= _paper_choices(values)
+        chosen = _build_settings(values | {"users": users, "seed": seed} | settings)
+        if jobs is not None and jobs < 1 and jobs != -1:
+            raise InputError(
+                f"Cannot run {jobs} jobs. Use 1 or more, or leave it out for every core."
+            )
+        file = None if out is None else output_path(out, ".csv")
+        mined = self._mine(chosen, engine, jobs)[0]
+        if file:
+            with replacing(file) as scratch:
+                mined.pairs.to_csv(scratch, index=False)
+        return mined
+
+    def _mine(
+        self, settings: MiningSettings, engine: EngineName | None = None, jobs: int | None = None
+    ) -> tuple[MinedPairs, Stamp]:
+        from hinkit.mining.miner import Miner
+
+        view = self.view
+        inputs = fingerprint(view.fingerprint, settings.as_dict())
+        checkpoint = self.workspace.checkpoint(view.network, inputs)
+        miner = Miner(view, settings, partial(self._engine, engine))
+        mined = MinedPairs(*miner.mine(jobs, checkpoint))
+        stamp = Stamp(inputs, settings.as_dict(), mined.protocol)
+        self.workspace.artifacts.write_table(SCORES, mined.scores, stamp)
+        self.workspace.artifacts.write_table(PAIRS, mined.pairs, stamp)
+        checkpoint.clear()
+        if leak := view.network.conventions.leak:
+            log.warning(leak)
+        return mined, stamp
+
+    def _mining_settings(self) -> MiningSettings:
+        """Those of the last mining, or the defaults."""
+        saved = self.workspace.artifacts.read_table(PAIRS)
+        return MiningSettings.build(saved.stamp.settings if saved else {})
+
+    def _current_pairs(self) -> Saved[pd.DataFrame]:
+        """The saved pairs, mined first if there are none or the network has changed."""
+        network, saved = self.view.fingerprint, self.workspace.artifacts.read_table(PAIRS)
+        if saved and saved.stamp.inputs == fingerprint(network, saved.stamp.settings):
+            return saved
+        log.info("The network has changed: mining again." if saved else "Mining pairs first.")
+        mined, stamp = self._mine(self._mining_settings())
+        return Saved(mined.pairs, stamp)
+
+    def _check(self, source: MetaPath, targets: list[MetaPath]) -> list[Check]:
+        """Measure each target against any source, as mining would."""
+        from hinkit.mining.miner import Miner
+
+        settings = self._mining_settings()
+        limits = settings.map_delta, settings.recall_delta
+        if settings.rule == "paper" and settings.mean_deltas:
+            limits = tuple(self._current_pairs().stamp.details["deltas"])
+        miner = Miner(self.view, settings, partial(self._engine, "matrix"))
+        return miner.check(source, targets, limits)
+
+
+def _paper_choices(values: dict[str, Any]) -> dict[str, str]:
+    for name, choice in _PAPER.items():
+        if values[name] not in (None, choice):
+            raise InputError(
+                f"--paper means the {name} {choice!r}, and {values[name]!r} was asked for too. "
+                "Leave out one of the two."
+            )
+    return _PAPER
+
+
+def _build_settings(values: dict[str, Any]) -> MiningSettings:
+    """Names that mining does not know are the recommender's, where it has settings."""
+    if values["recommender"] != "metapath2vec":
+        return MiningSettings.build(values)
+    from hinkit.mining.scorers import model_settings
+
+    own = {name: values.pop(name, None) for name in MiningSettings.__struct_fields__}
+    checked = model_settings(MiningSettings.build(own | {"model": values}), "").as_dict()
+    del checked["path"], checked["seed"]
+    return MiningSettings.build(own | {"model": checked})

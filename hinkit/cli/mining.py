@@ -1,0 +1,96 @@
+"""The command `mine-pairs`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hinkit.cli.output import print_json, print_table, print_text
+from hinkit.cli.shared import api, command, given, seed_option
+
+if TYPE_CHECKING:
+    from hinkit.api.mining import MinedPairs
+
+_TARGETS_SHOWN = 12
+
+
+@command
+@click.option("--out", metavar="F.csv", help="Also write the pairs to this file.")
+@click.option("--max-length", type=int, help="Of the longest meta-path.  [default: 8]")
+@click.option(
+    "--recommender",
+    type=click.Choice(["pathcount", "metapath2vec"], case_sensitive=False),
+    help="What is built on each meta-path.  [default: pathcount]",
+)
+@click.option(
+    "--rule",
+    type=click.Choice(["faithful", "paper"], case_sensitive=False),
+    help="Pair paths that list the same items, or that are as accurate.  [default: faithful]",
+)
+@click.option("--paper", is_flag=True, help="The recommender metapath2vec and the rule paper.")
+@click.option("--above-chance", type=float, help="Faithful: fidelity over chance.  [default: 0.1]")
+@click.option("--share-of-best", type=float, help="Faithful: of the best one's.  [default: 0.75]")
+@click.option("--mean-deltas", is_flag=True, default=None, help="Paper: δ is the mean difference.")
+@click.option("--users", type=int, help="Above this many, score a sample.  [default: 2000]")
+@click.option("--dim", type=int, help="metapath2vec: the size of a vector.")
+@click.option("--walks", type=int, help="metapath2vec: walks from each user.")
+@click.option("--walk-length", type=int, help="metapath2vec: nodes in a walk.")
+@click.option("--window", type=int, help="metapath2vec: context nodes on each side.")
+@click.option("--negatives", type=int, help="metapath2vec: negative samples.")
+@click.option("--epochs", type=int, help="metapath2vec: passes over the walks.")
+@click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Any other setting.")
+@click.option(
+    "--engine",
+    type=click.Choice(["matrix", "cypher"], case_sensitive=False),
+    help="What counts the segments.  [default: cypher on Neo4j, else matrix]",
+)
+@click.option("--jobs", type=int, help="How many workers.  [default: every core]")
+@seed_option
+def mine_pairs(as_json: bool, assignments: tuple[str, ...], **options: Any) -> None:
+    """Find the short meta-paths that can stand in for long ones."""
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise click.UsageError(f"--set {assignment!r} has no value. Write it as KEY=VALUE.")
+        options[name.strip().replace("-", "_")] = value.strip()
+    mined = api().mine_pairs(**given(**options))
+    if as_json:
+        print_json(mined)
+    else:
+        print_summary(mined)
+        if options["out"]:
+            print_text(f"Wrote {options['out']}.")
+
+
+def print_summary(mined: "MinedPairs") -> None:
+    pairs, protocol, settings = mined.pairs, mined.protocol, mined.protocol["settings"]
+    sampled = protocol["users"] < protocol["all_users"]
+    users = f"{protocol['users']:,} of " * sampled + f"{protocol['all_users']:,} users"
+    print_text(
+        f"Scored {len(mined.scores):,} meta-paths up to length {protocol['max_length']} with "
+        f"{settings['recommender']} ({users}, {protocol['split']} split, seed {protocol['seed']})."
+    )
+    if not protocol["sources"]:
+        print_text(f"No pairs: none is longer than {settings['short_length']}. Raise --max-length.")
+        return
+    if pairs.empty:
+        print_text(f"No pairs: the {settings['rule']} rule accepts no short meta-path for any.")
+        return
+    tests = int((pairs["split"] == "test").sum())
+    print_text(
+        f"The {settings['rule']} rule found {len(pairs):,} pairs ({len(pairs) - tests:,} train, "
+        f"{tests:,} test) for {pairs['source'].nunique():,} of {protocol['sources']:,} long paths."
+    )
+    by_target = pairs.groupby("target").agg(
+        sources=("source", "size"),
+        fidelity=("fidelity", "mean"),
+        map=("target_map", "first"),
+        recall=("target_recall", "first"),
+    )
+    shown = by_target.nlargest(_TARGETS_SHOWN, "sources")
+    print_text()
+    print_table(
+        ["short path", "stands in for", "mean fidelity", "MAP@100", "Recall@100"],
+        list(shown.itertuples()),
+    )
+    if len(shown) < len(by_target):
+        print_text(f"and {len(by_target) - len(shown):,} more", dim=True)

@@ -1,0 +1,72 @@
+"""The users on whom meta-paths are measured, and what a meta-path's lists give for them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hinkit.arrays import Bools, Floats, Ints, Keys
+from hinkit.network.splits import Split
+from hinkit.ranking.metrics import find_hits
+from hinkit.ranking.topk import NO_ITEM, top_k
+
+FIDELITY_DEPTH = 10
+ACCURACY_DEPTH = 100
+
+
+class Lists(NamedTuple):
+    """By meta-path and user: the first items, and which places hold a held-out item."""
+
+    top: Ints
+    hits: Bools
+
+    @classmethod
+    def empty(cls, paths: int, users: int) -> "Lists":
+        top = np.full((paths, users, FIDELITY_DEPTH), NO_ITEM, np.int32)
+        return cls(top, np.zeros((paths, users, ACCURACY_DEPTH), bool))
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One row a user."""
+
+    users: Ints
+    keys: Keys
+    seen: csr_array
+    held_out: csr_array
+    item_keys: Keys
+
+    @classmethod
+    def draw(cls, split: Split, most: int, seed: int) -> "Panel":
+        """Every user, or a seeded sample of `most`."""
+        network = split.train.network
+        users = np.arange(len(network.users))
+        if len(users) > most:
+            users = np.sort(np.random.default_rng(seed).choice(users, most, replace=False))
+        seen, held_out = split.train.seen[users], split.relevant[users]
+        return cls(users, network.users.keys[users], seen, held_out, network.items.keys)
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def __getitem__(self, rows: slice) -> "Panel":
+        parts = self.users[rows], self.keys[rows], self.seen[rows], self.held_out[rows]
+        return Panel(*parts, self.item_keys)
+
+    @property
+    def held_out_counts(self) -> Ints:
+        return np.diff(self.held_out.indptr)
+
+    @property
+    def chance(self) -> Floats:
+        """How likely each unseen item is to be in a user's top list, were it drawn at random."""
+        unseen = len(self.item_keys) - np.diff(self.seen.indptr)
+        return FIDELITY_DEPTH / np.maximum(unseen, FIDELITY_DEPTH)
+
+    def rank(self, scores: Floats, top: Ints, hits: Bools, above: float = -np.inf) -> None:
+        """Fill one meta-path's part of `Lists` with the unseen items that score over `above`."""
+        scores = np.where(scores > above, scores, -np.inf)
+        items = top_k(scores, ACCURACY_DEPTH, self.keys, self.item_keys, self.seen).items
+        top[:, : items.shape[1]] = items[:, :FIDELITY_DEPTH]
+        hits[:] = find_hits(items, self.held_out, ACCURACY_DEPTH)

@@ -1,0 +1,77 @@
+"""What decides the pairs that mining finds. The engine and the number of workers do not."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from hinkit.errors import InputError
+from hinkit.network.measures import Explainability
+from hinkit.network.metapath import MetaPath, list_metapaths
+from hinkit.network.schema import Schema
+from hinkit.network.splits import SplitKind
+from hinkit.progress import log
+from hinkit.settings import Count, NonNegative, Seed, Settings, Share
+
+DEFAULT_MAX_LENGTH = 8
+# The default length is lowered until it gives no more meta-paths than this.
+MOST_PATHS_BY_DEFAULT = 2_000
+MOST_COMPARISONS = 10_000_000
+
+_EXPLAINABLE = Explainability()
+
+
+class MiningSettings(Settings, frozen=True):
+    max_length: int | None = None
+    recommender: Literal["pathcount", "metapath2vec"] = "pathcount"
+    rule: Literal["faithful", "paper"] = "faithful"
+    # With more users than this, a sample of this many is scored.
+    users: Count = 2_000
+    split: SplitKind = "auto"
+    seed: Seed = 0
+    # The faithful rule.
+    above_chance: Share = 0.1
+    share_of_best: Share = 0.75
+    # The paper's rule.
+    map_delta: NonNegative = 0.0001
+    recall_delta: NonNegative = 0.01
+    mean_deltas: bool = False
+    # What makes a target.
+    readability: NonNegative = _EXPLAINABLE.readability
+    credibility: NonNegative = _EXPLAINABLE.credibility
+    diversity: NonNegative = _EXPLAINABLE.diversity
+    short_length: Count = _EXPLAINABLE.short_length
+    # The recommender's own settings.
+    model: dict[str, Any] = msgspec.field(default_factory=dict)
+
+    @property
+    def explainability(self) -> Explainability:
+        return Explainability(self.readability, self.credibility, self.diversity, self.short_length)
+
+
+def paths_to_mine(schema: Schema, settings: MiningSettings) -> tuple[int, list[MetaPath]]:
+    """The maximum length, and the meta-paths up to it."""
+    length = settings.max_length
+    if length is None:
+        length = _default_length(schema, settings.short_length)
+    paths = list_metapaths(schema, length)
+    targets = len(settings.explainability.targets(schema))
+    if len(paths) * targets > MOST_COMPARISONS:
+        raise InputError(
+            f"Length {length} means comparing {len(paths):,} meta-paths with {targets:,} short "
+            f"ones, and the limit is {MOST_COMPARISONS:,} comparisons. Use a lower maximum length."
+        )
+    return length, paths
+
+
+def _default_length(schema: Schema, short_length: int) -> int:
+    has_sources = False
+    for length in range(short_length + 1, DEFAULT_MAX_LENGTH + 1):
+        paths = list_metapaths(schema, length)
+        if has_sources and len(paths) > MOST_PATHS_BY_DEFAULT:
+            log.info(
+                f"This schema has {len(paths):,} meta-paths up to length {length}, so mining "
+                f"stops at length {length - 1}. Use --max-length to go further."
+            )
+            return length - 1
+        has_sources = bool(paths) and len(paths[-1]) > short_length
+    return DEFAULT_MAX_LENGTH

@@ -1,0 +1,40 @@
+"""Ranks a user's items by the degree-weighted count of the walks along one meta-path."""
+
+import numpy as np
+
+from hinkit.arrays import Floats
+from hinkit.models.audience import Audience
+from hinkit.models.base import ModelSettings, Recommender
+from hinkit.network.metapath import MetaPath
+from hinkit.network.notation import parse_user_item_path
+from hinkit.network.schema import Step
+from hinkit.network.view import DEGREE_WEIGHTED, View
+from hinkit.paths.blocks import BlockCounter
+from hinkit.paths.matrix_engine import MatrixEngine
+
+
+class PathCountSettings(ModelSettings, frozen=True):
+    # By default the items of the users who share an item: UPUP.
+    path: str | None = None
+
+
+class PathCount(Recommender):
+    Settings = PathCountSettings
+
+    def __init__(self, view: View, settings: PathCountSettings) -> None:
+        super().__init__(view, settings)
+        if settings.path is None:
+            target = Step(view.schema.target)
+            self.path = MetaPath((target, target.flip(), target))
+        else:
+            self.path = parse_user_item_path(settings.path, view.schema)
+        self._counter = BlockCounter(MatrixEngine(view), [self.path])
+
+    def scores(self, audience: Audience) -> Floats:
+        first_hop = audience.first_hop(self.path.steps[0], DEGREE_WEIGHTED)
+        scores = np.empty((len(audience), self.view.size(self.path.end)))
+        for start in range(0, len(audience), self._counter.width):
+            rows = slice(start, start + self._counter.width)
+            (counts,) = self._counter.count([0], {self.path.steps[0]: first_hop[rows]})
+            scores[rows] = np.where(counts > 0, counts, -np.inf)
+        return scores

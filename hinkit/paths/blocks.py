@@ -1,0 +1,60 @@
+"""Degree-weighted counts of many meta-paths for a block of users, sharing their prefixes."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from scipy.sparse import csr_array
+
+from hinkit.arrays import Floats
+from hinkit.network.metapath import MetaPath
+from hinkit.network.schema import Step
+from hinkit.paths.engine import Engine
+from hinkit.paths.products import NARROW, WIDE, empty_block
+from hinkit.paths.segments import Segments, cut
+
+# Above this many rows, a wide block would pass 64 MB.
+_MOST_WIDE_ROWS = 250_000
+
+
+class BlockCounter:
+    """Holds the segments of `paths`, which start at the user type. Threads can share it."""
+
+    def __init__(self, engine: Engine, paths: Sequence[MetaPath]) -> None:
+        view, source = engine.view, Segments(engine)
+        numbers: dict[MetaPath, int] = {}
+        self._routes = [
+            [numbers.setdefault(piece, len(numbers)) for piece in cut(path, view.schema)]
+            for path in paths
+        ]
+        self._first_steps = [piece.steps[0] for piece in numbers]
+        self._segments = [source.segment(piece) for piece in numbers]
+        self._rows = max((max(segment.onward.shape) for segment in self._segments), default=0)
+        first_steps = {path.steps[0] for path in paths}
+        self.first_hops = {step: source.hop(step) for step in first_steps}
+        # How many users to count at a time.
+        self.width = WIDE if self._rows <= _MOST_WIDE_ROWS else NARROW
+
+    def count(
+        self, path_numbers: Iterable[int], first_hops: Mapping[Step, csr_array]
+    ) -> Iterator[Floats]:
+        """Yield each path's counts, users by end nodes, valid until the next is asked for.
+
+        `first_hops` has the users' degree-weighted rows of each step. A path reuses the products
+        of the prefix that it shares with the one before it.
+        """
+        blocks: list[Floats] = []
+        held: list[int] = []
+        for number in path_numbers:
+            route = self._routes[number]
+            while held != route[: len(held)]:
+                held.pop()
+            if not held:
+                start = first_hops[self._first_steps[route[0]]]
+                blocks = blocks or [empty_block(self._rows, start.shape[0])]
+                start.T.toarray(out=blocks[0][: start.shape[1]])
+                held.append(route[0])
+            for depth in range(len(held), len(route)):
+                if depth == len(blocks):
+                    blocks.append(empty_block(*blocks[0].shape))
+                self._segments[route[depth]].advance(blocks[depth - 1], blocks[depth])
+                held.append(route[depth])
+            yield blocks[len(route) - 1][: self._segments[route[-1]].onward.shape[0]].T
