@@ -1,32 +1,75 @@
-"""What every part of the Python API shares: the workspace and its current network."""
+"""What every part of the Python API shares: the workspace, its network and its database."""
 
+import os
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
+from hinkit.errors import InputError, choices
 from hinkit.network.network import Network
 from hinkit.network.view import View
+from hinkit.paths.cypher_engine import CypherEngine
 from hinkit.paths.engine import Engine, EngineName
+from hinkit.paths.matrix_engine import MatrixEngine
+from hinkit.store.opening import build_store, open_store, store_kind
+from hinkit.store.store import MAX_TIMEOUT_SECONDS, TIMEOUT_SECONDS, Store
 from hinkit.workspace.workspace import Record, Workspace
+
+
+@dataclass
+class _Opened:
+    record: Record
+    view: View
+    store: Store | None = None
 
 
 class ApiBase:
     def __init__(self, workspace: str | Path | None = None) -> None:
         """`workspace` defaults to `HINKIT_WORKSPACE`, and else to `./hinkit-workspace`."""
         self.workspace = Workspace(workspace)
-        self._opened: tuple[Record, View] | None = None
+        self._opened: _Opened | None = None
 
     @property
     def view(self) -> View:
         """The whole of the current network. It is read again after any process loads another."""
-        if self._opened is None or self._opened[0] != self.workspace.record():
-            record, network = self.workspace.read()
-            self._opened = (record, View(network))
-        return self._opened[1]
+        return self._open().view
 
     @property
     def network(self) -> Network:
         return self.view.network
 
-    def _engine(self, name: EngineName, view: View) -> Engine:
-        from hinkit.paths.matrix_engine import MatrixEngine
+    def _open(self) -> _Opened:
+        if self._opened is None or self._opened.record != self.workspace.record():
+            record, network = self.workspace.read()
+            self._opened = _Opened(record, View(network))
+        return self._opened
 
-        return MatrixEngine(view)
+    def _replace_network(self, network: Network, source: str, neo4j: str | None) -> None:
+        """Make `network` the workspace's, in Neo4j if `neo4j` or else `NEO4J_URI` names one."""
+        uri = neo4j or os.environ.get("NEO4J_URI")
+        self.workspace.replace_network(
+            network, source, lambda folder: build_store(network, folder, uri)
+        )
+
+    def _store(self, timeout: float = TIMEOUT_SECONDS) -> Store:
+        """The database, once it is known to hold the workspace's network."""
+        if not 0 < timeout <= MAX_TIMEOUT_SECONDS:
+            raise InputError(
+                f"The timeout {timeout} is out of range. Use over 0, and up to "
+                f"{MAX_TIMEOUT_SECONDS:,} seconds."
+            )
+        opened = self._open()
+        if opened.store is None:
+            opened.store = open_store(self.workspace, opened.record, opened.view.network)
+        opened.store.connector.verify()
+        return replace(opened.store, timeout=timeout)
+
+    def _engine(
+        self, name: EngineName | None, view: View, timeout: float = TIMEOUT_SECONDS
+    ) -> Engine:
+        """With no name, the Cypher engine if the store is Neo4j, and else the matrix engine."""
+        if name is None:
+            name = "cypher" if store_kind(self._open().record) == "neo4j" else "matrix"
+        if name not in get_args(EngineName):
+            raise InputError(f"Unknown engine {name!r}. {choices(name, get_args(EngineName))}")
+        return CypherEngine(view, self._store(timeout)) if name == "cypher" else MatrixEngine(view)

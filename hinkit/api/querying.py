@@ -1,7 +1,193 @@
 """Looking at the network."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
 from hinkit.api.base import ApiBase
+from hinkit.arrays import Floats, Ints
+from hinkit.errors import InputError
+from hinkit.network.measures import Explainability, credibility, diversity, readability
+from hinkit.network.metapath import MetaPath, list_metapaths
+from hinkit.network.notation import format_path, parse_path
+from hinkit.network.splits import split_view
+from hinkit.network.view import View
+from hinkit.paths.engine import EngineName, exact
+from hinkit.paths.instances import best_walks
+from hinkit.paths.queries import PathQueries
+from hinkit.store.opening import store_kind, store_naming
+from hinkit.store.query import Query
+from hinkit.store.store import TIMEOUT_SECONDS, StoreKind
+
+MAX_INSTANCES = 10_000
+_INSTANCES = 10
+_ITEMS_DRAWN = 10
+_WALKS_DRAWN_AN_ITEM = 3
+
+
+@dataclass(frozen=True)
+class Training:
+    """The default training view: its nodes that have an edge, and its edges."""
+
+    split: str
+    held_out: int
+    nodes: dict[str, int]
+    relations: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Info:
+    """`steps` spells each relation as a meta-path. `leak` says how test data leaks, if it does."""
+
+    source: str
+    store: StoreKind
+    nodes: dict[str, int]
+    relations: dict[str, int]
+    codes: dict[str, str]
+    steps: dict[str, str]
+    target: str
+    training: Training
+    leak: str | None
+
+
+@dataclass(frozen=True)
+class Paths:
+    """A user's `counts`, or a pair's `count` with `instances` as ids and again as `names`.
+
+    `cypher` draws the walks in Neo4j Browser, and is there on request.
+    """
+
+    path: str
+    counts: pd.DataFrame | None = None
+    count: int | float | None = None
+    instances: list[list[str]] | None = None
+    names: list[list[str]] | None = None
+    cypher: str | None = None
 
 
 class Querying(ApiBase):
-    pass
+    def info(self) -> Info:
+        """What is in the workspace."""
+        opened = self._open()
+        view, schema = opened.view, opened.view.schema
+        split = split_view(view)
+        return Info(
+            source=opened.record.source,
+            store=store_kind(opened.record),
+            nodes={kind.name: view.size(kind) for kind in schema.node_types},
+            relations=_edge_counts(view),
+            codes={kind.name: kind.code for kind in schema.node_types},
+            steps={r.name: f"{r.source.code}-{r.target.code}" for r in schema.relations},
+            target=schema.target.name,
+            training=Training(
+                split.kind,
+                len(split.held_out),
+                {k.name: int(split.train.linked_nodes(k).sum()) for k in schema.node_types},
+                _edge_counts(split.train),
+            ),
+            leak=view.network.conventions.leak,
+        )
+
+    def metapaths(self, *, max_length: int = 8) -> pd.DataFrame:
+        """The meta-paths from users to items, from length 2, with how explainable each is."""
+        schema, rule = self.view.schema, Explainability()
+        measures = (len, readability, credibility, diversity, rule.holds)
+        return pd.DataFrame(
+            [
+                (format_path(path, schema), *(measure(path) for measure in measures))
+                for path in list_metapaths(schema, max_length)
+            ],
+            columns=["path", "length", "readability", "credibility", "diversity", "explainable"],
+        )
+
+    def paths(
+        self,
+        path: str,
+        user: str | int,
+        item: str | int | None = None,
+        *,
+        top: int | None = None,
+        weighted: bool = False,
+        engine: EngineName = "cypher",
+        show_cypher: bool = False,
+        timeout: float = TIMEOUT_SECONDS,
+    ) -> Paths:
+        """Count the walks along `path` from a user to each item, or show those to one item.
+
+        `top` keeps that many items (all by default) or walks (10 by default). `weighted` gives
+        degree-weighted counts. Any meta-path will do: `user` and `item` are ids at its two ends.
+        """
+        opened = self._open()
+        view, network = opened.view, opened.view.network
+        metapath = parse_path(path, view.schema)
+        _check_top(top, MAX_INSTANCES if item is not None else None)
+        start = int(network.numbers(metapath.start, [str(user)])[0])
+        end = None if item is None else int(network.numbers(metapath.end, [str(item)])[0])
+        counter = self._engine(engine, view, timeout)
+        counts = counter.counts(metapath, start, weighted)
+        ends = _ranked(view, metapath, start, counts, top, weighted) if end is None else [end]
+        shown = counts[ends] if weighted else exact(counts[ends])
+        found: dict[str, Any]
+        if end is None:
+            nodes = network.nodes[metapath.end]
+            columns = {"item": nodes.ids_of(ends), "count": shown, "name": nodes.names_of(ends)}
+            found = {"counts": pd.DataFrame(columns)}
+            drawn = ends[:_ITEMS_DRAWN] if show_cypher else []
+            walks = [
+                walk.nodes
+                for node in drawn
+                for walk in best_walks(view, metapath, start, int(node), _WALKS_DRAWN_AN_ITEM)
+            ]
+        else:
+            walks = [w.nodes for w in counter.instances(metapath, start, end, top or _INSTANCES)]
+            tables = [network.nodes[kind] for kind in metapath.node_types]
+            places = [list(zip(tables, walk, strict=True)) for walk in walks]
+            found = {
+                "count": shown.item(),
+                "instances": [[t.ids[n].as_py() for t, n in walk] for walk in places],
+                "names": [[t.names[n].as_py() for t, n in walk] for walk in places],
+            }
+        if show_cypher:
+            queries = PathQueries(network, store_naming(opened.record, view.schema))
+            found["cypher"] = queries.drawing(metapath, walks)
+        return Paths(format_path(metapath, view.schema), **found)
+
+    def cypher(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        timeout: float = TIMEOUT_SECONDS,
+    ) -> pd.DataFrame:
+        """Run one read-only query on the graph database. `parameters` fill each `$name`."""
+        columns, rows = self._store(timeout).ask(Query(query, dict(parameters or {})))
+        frame = pd.DataFrame(rows, columns=columns, dtype=object)
+        # A column with nulls stays as it is, since pandas would round its integers to floats.
+        return frame.apply(lambda column: column if column.hasnans else column.infer_objects())
+
+
+def _edge_counts(view: View) -> dict[str, int]:
+    return {relation.name: len(view.edges(relation)) for relation in view.schema.relations}
+
+
+def _check_top(top: int | None, most: int | None) -> None:
+    if top is not None and not 1 <= top <= (most or top):
+        allowed = f"1 to {most:,}" if most else "1 or more"
+        raise InputError(f"The value {top} for top is out of range. Use {allowed}.")
+
+
+def _ranked(
+    view: View, path: MetaPath, start: int, counts: Floats, top: int | None, weighted: bool
+) -> Ints:
+    """The nodes that walks reach, highest count first."""
+    from hinkit.ranking.topk import top_k
+
+    reached = counts.nonzero()[0]
+    # Large plain counts can differ by less than what passes for rounding; their ranks cannot.
+    scores = counts[reached] if weighted else np.unique(counts[reached], return_inverse=True)[1]
+    nodes = view.network.nodes
+    keys = nodes[path.start].keys[[start]], nodes[path.end].keys[reached]
+    return reached[top_k(scores[None].astype(float), top or len(reached), *keys).items[0]]

@@ -1,0 +1,1 @@
+CREATE NODE TABLE <<label>> (id STRING PRIMARY KEY, name STRING)

@@ -1,0 +1,7 @@
+// Given walks as paths, which Neo4j Browser draws. It is pasted, so it takes no parameters.
+UNWIND [
+  <<walks>>
+] AS walk
+MATCH (n0:<<label>> {<<id>>: walk.n0})
+<<hops>>
+RETURN <<names>>

@@ -1,0 +1,1 @@
+MATCH <<name>> = (<<start>>)<<arrow>>(<<end>>:<<label>> {<<id>>: walk.<<end>>})

@@ -1,0 +1,3 @@
+// Each entry also lists the neighbours that the view hides from its node.
+UNWIND $nodes AS entry
+MATCH (node:<<label>> {<<id>>: entry.id})

@@ -1,0 +1,124 @@
+"""The commands that look at the network: `info`, `metapaths`, `paths` and `cypher`."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hinkit.cli.output import print_json, print_table, print_text
+from hinkit.cli.shared import api, command, given
+from hinkit.progress import log
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from hinkit.api.querying import Info
+
+_ROWS_SHOWN = 20
+
+timeout_option = click.option(
+    "--timeout", type=float, metavar="SECONDS", help="Stop a query after this long.  [default: 60]"
+)
+
+
+@command
+def info(as_json: bool) -> None:
+    """Show what is in the workspace."""
+    (print_json if as_json else print_info)(api().info())
+
+
+def print_info(info: "Info") -> None:
+    training = info.training
+    print_text(f"Source: {info.source}")
+    print_text(f"Store: {info.store}")
+    print_text()
+    print_table(
+        ["node type", "code", "nodes", "in training"],
+        [(name, info.codes[name], n, training.nodes[name]) for name, n in info.nodes.items()],
+    )
+    print_text()
+    print_table(
+        ["relation", "joins", "edges", "in training"],
+        [
+            (name, info.steps[name], n, training.relations[name])
+            for name, n in info.relations.items()
+        ],
+    )
+    print_text()
+    print_text(
+        f"The target is {info.target}. To measure accuracy, a {training.split} split holds out "
+        f"{training.held_out:,} of its edges."
+    )
+    if info.leak:
+        log.warning(info.leak)
+
+
+@command
+@click.option("--max-length", type=int, help="The most steps in a meta-path.  [default: 8]")
+def metapaths(max_length: int | None, as_json: bool) -> None:
+    """List the meta-paths from users to items."""
+    (print_json if as_json else _print_frame)(api().metapaths(**given(max_length=max_length)))
+
+
+@command
+@click.argument("path")
+@click.option("--user", required=True, metavar="ID", help="Where the walks start.")
+@click.option("--item", metavar="ID", help="Show the walks that end here.")
+@click.option(
+    "--top",
+    type=int,
+    metavar="N",
+    help=f"How many items or walks.  [default: {_ROWS_SHOWN} items, all with --json; 10 walks]",
+)
+@click.option("--weighted", is_flag=True, help="Weigh each walk down by the degrees along it.")
+@click.option("--engine", type=click.Choice(["cypher", "matrix"]), help="[default: cypher]")
+@click.option("--show-cypher", is_flag=True, help="Print a query that draws the walks in Neo4j.")
+@timeout_option
+def paths(path: str, as_json: bool, **options: Any) -> None:
+    """Count a user's walks along a meta-path, or show those to one item."""
+    found = api().paths(path, **given(**options))
+    if as_json:
+        print_json(given(**vars(found)))
+    elif found.cypher:
+        print_text(found.cypher)
+    elif found.counts is not None:
+        _print_counts(found.counts, options["top"] or _ROWS_SHOWN)
+    elif not found.names:
+        print_text(f"No walk along {found.path} joins them.")
+    else:
+        label = "Degree-weighted count" if options["weighted"] else "Walks"
+        total = f"{found.count:.4g}" if options["weighted"] else f"{found.count:,}"
+        print_text(f"{label} along {found.path}: {total}", bold=True)
+        for names in found.names:
+            print_text("  " + " → ".join(names))
+
+
+def _print_counts(counts: "pd.DataFrame", most: int) -> None:
+    if counts.empty:
+        print_text("No walk along this meta-path starts there.")
+        return
+    named = (counts["name"] != counts["item"]).any()
+    _print_frame(counts[["item", "name", "count"] if named else ["item", "count"]].head(most))
+    if len(counts) > most:
+        print_text(f"and {len(counts) - most:,} more; --top shows them.", dim=True)
+
+
+@command
+@click.argument("query")
+@timeout_option
+def cypher(query: str, timeout: float | None, as_json: bool) -> None:
+    """Run a read-only Cypher query on the graph database. A QUERY of - is read from stdin."""
+    text = click.get_text_stream("stdin").read() if query == "-" else query
+    rows = api().cypher(text, **given(timeout=timeout))
+    if as_json:
+        print_json(rows)
+    else:
+        print_table(list(rows), ([_nested(v) for v in row] for row in rows.to_numpy(object)))
+
+
+def _nested(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+
+
+def _print_frame(frame: "pd.DataFrame") -> None:
+    print_table(list(frame), frame.itertuples(index=False))

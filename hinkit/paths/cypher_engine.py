@@ -1,0 +1,164 @@
+"""Walks counted by the graph database."""
+
+from functools import reduce
+from itertools import chain, groupby
+from operator import matmul
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from hinkit.arrays import Floats, Ints
+from hinkit.network.metapath import MetaPath
+from hinkit.network.parts import UNKNOWN, Pairs
+from hinkit.network.schema import NodeType, Step
+from hinkit.network.view import DEGREE_WEIGHTED, PLAIN, View
+from hinkit.paths.instances import Links, Walk, best_walks
+from hinkit.paths.queries import PathQueries
+from hinkit.store.store import MismatchError, Store
+
+# A segment with more walks than this is cheaper to fetch as single hops, and multiply here.
+_DENSE_WALKS = 300_000
+
+
+class CypherEngine:
+    """The database holds the whole network, so queries get what the view hides as parameters.
+
+    A relation that the database lacks comes from the view. So does a derived one in a view that
+    hides anything, since it is then derived afresh and may gain edges.
+    """
+
+    def __init__(self, view: View, store: Store) -> None:
+        self.view = view
+        self.store = store
+        self.queries = PathQueries(view.network, store.naming)
+        self._hidden_edges: dict[Step, csr_array] = {}
+        self._hops: dict[Step, csr_array] = {}
+        self._dampings: dict[Step, Floats] = {}
+
+    def counts(self, path: MetaPath, start: int, weighted: bool = False) -> Floats:
+        walks = np.zeros(self.view.size(path.start))
+        walks[start] = 1
+        for whole, steps in groupby(path.steps, self._is_whole):
+            if whole:
+                walks = self._carry(walks, MetaPath(tuple(steps)), weighted)
+            else:
+                walks = reduce(matmul, map(self._weighted if weighted else self._hop, steps), walks)
+        return walks
+
+    def instances(self, path: MetaPath, start: int, end: int, limit: int) -> list[Walk]:
+        return best_walks(self.view, path, start, end, limit, expand=self._expand)
+
+    def segment(self, path: MetaPath) -> csr_array:
+        pieces = (self._piece(*path.steps[place : place + 2]) for place in range(0, len(path), 2))
+        return reduce(matmul, pieces)
+
+    def _is_stored(self, step: Step) -> bool:
+        relation = step.relation
+        rederived = relation.derivation is not None and not self.view.is_full
+        return relation.name in self.store.naming.relations and not rederived
+
+    def _is_whole(self, step: Step) -> bool:
+        return self._is_stored(step) and not self._hidden(step).nnz
+
+    def _hidden(self, step: Step) -> csr_array:
+        if step not in self._hidden_edges:
+            view = self.view
+            shape = view.size(step.start), view.size(step.end)
+            hidden = (
+                csr_array(shape)
+                if view.is_full
+                else View(view.network).matrix(step) - view.matrix(step)
+            )
+            self._hidden_edges[step] = hidden
+        return self._hidden_edges[step]
+
+    def _carry(self, walks: Floats, path: MetaPath, weighted: bool) -> Floats:
+        """Take the walks that reached each node on along `path`, in one query."""
+        arrived = np.zeros(self.view.size(path.end))
+        if (starts := walks.nonzero()[0]).size:
+            query = self.queries.count(path, starts, walks[starts], weighted)
+            for ends, counts in self.store.run(query):
+                arrived[self._numbers(path.end, ends)] = counts or []
+        return arrived
+
+    def _edges(self, step: Step, nodes: Ints | None = None) -> Pairs:
+        """The visible edges that leave `nodes`, or any node."""
+        if not self._is_stored(step):
+            every = Pairs(*self.view.matrix(step, PLAIN).nonzero())
+            return every if nodes is None else every[np.isin(every.source, nodes)]
+        if nodes is not None and not len(nodes):
+            return Pairs(nodes, nodes)
+        ((starts, ends),) = self.store.run(self.queries.neighbours(step, nodes, self._hidden(step)))
+        return self._pairs(step.start, starts or [], step.end, ends or [])
+
+    def _expand(self, step: Step, nodes: Ints) -> Links:
+        edges = self._edges(step, nodes)
+        if not len(edges):
+            return Links(edges.source, edges.target, np.empty(0))
+        # The weights only order the walks. Taking them from the view makes ties fall alike.
+        weights = self.view.matrix(step, DEGREE_WEIGHTED)[edges.source, edges.target]
+        return Links(edges.source, edges.target, weights)
+
+    def _hop(self, step: Step) -> csr_array:
+        if step not in self._hops:
+            if step.flip() in self._hops:
+                self._hops[step] = self._hops[step.flip()].T.tocsr()
+            else:
+                shape = self.view.size(step.start), self.view.size(step.end)
+                self._hops[step] = self._edges(step).matrix(shape)
+        return self._hops[step]
+
+    def _weighted(self, step: Step) -> csr_array:
+        return self._damped(self._hop(step), step, step)
+
+    def _piece(self, first: Step, second: Step | None = None) -> csr_array:
+        if second is None:
+            return self._weighted(first)
+        back = first.flip()
+        walks = self.view.degrees(back).astype(np.int64) @ self.view.degrees(second)
+        if not (0 < walks <= _DENSE_WALKS and self._is_stored(first) and self._is_stored(second)):
+            return self._weighted(first) @ self._weighted(second)
+        rows = self.store.run(
+            self.queries.segment(back, second, self._hidden(back), self._hidden(second))
+        )
+        starts, ends, counts = ([row[column] for row in rows] for column in range(3))
+        pairs = self._pairs(first.start, starts, second.end, ends)
+        values = np.fromiter(chain.from_iterable(counts), np.float64, len(pairs))
+        shape = self.view.size(first.start), self.view.size(second.end)
+        return self._damped(pairs.matrix(shape, values), first, second)
+
+    def _damped(self, counts: csr_array, first: Step, last: Step) -> csr_array:
+        """Weigh counts by the degrees at their two ends."""
+        return diags_array(self._damping(first)) @ counts @ diags_array(self._damping(last.flip()))
+
+    def _damping(self, step: Step) -> Floats:
+        if step not in self._dampings:
+            if step in self._hops or step.flip() in self._hops:
+                degrees = np.diff(self._hop(step).indptr)
+            else:
+                degrees = -np.diff(self._hidden(step).indptr).astype(np.int64)
+                for nodes, found in self.store.run(self.queries.degrees(step)):
+                    degrees[self._numbers(step.start, nodes)] += np.array(found or [], np.int64)
+            self._dampings[step] = np.maximum(degrees, 1) ** -0.5
+        return self._dampings[step]
+
+    def _pairs(
+        self, start: NodeType, starts: list[Any], end: NodeType, ends: list[list[Any]]
+    ) -> Pairs:
+        sizes = np.array([len(group) for group in ends], np.int64)
+        sources = np.repeat(self._numbers(start, starts), sizes)
+        return Pairs(sources, self._numbers(end, list(chain.from_iterable(ends))))
+
+    def _numbers(self, kind: NodeType, ids: list[Any] | None) -> Ints:
+        """Ladybug collects no rows into null, where Neo4j gives an empty list."""
+        ids = ids or []
+        if self.store.naming.nodes[kind.name].integer_ids:
+            ids = list(map(str, ids))
+        numbers = self.view.network.nodes[kind].find(ids)
+        if (unknown := np.flatnonzero(numbers == UNKNOWN)).size:
+            raise MismatchError(
+                f"The database has the {kind.name} {ids[unknown[0]]!r}, which the workspace "
+                "lacks. Run `hinkit load` again."
+            )
+        return numbers

@@ -1,0 +1,164 @@
+"""The queries about walks, built from the templates in `cypher/paths`. Nothing here runs one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hinkit.arrays import Floats, Ints
+from hinkit.network.metapath import MetaPath
+from hinkit.network.network import Network
+from hinkit.network.schema import NodeType, Step
+from hinkit.store.naming import Naming
+from hinkit.store.query import Query, fill, literal, quote
+
+
+@dataclass(frozen=True)
+class PathQueries:
+    """`hidden`, where a method takes it, holds a step's hidden edges, starts by ends."""
+
+    network: Network
+    naming: Naming
+
+    def count(self, path: MetaPath, starts: Ints, walks: Floats, weighted: bool) -> Query:
+        hops = []
+        for place, step in enumerate(path.steps):
+            start, end = f"n{place}", f"n{place + 1}"
+            template = "paths/hop" if self._is_simple(step) else "paths/hop_distinct"
+            hop = fill(
+                template, start=start, end=end, arrow=self._arrow(step), label=self._to(step)
+            )
+            hops += (
+                [self._damp(start, step), hop, self._damp(end, step.flip())] if weighted else [hop]
+            )
+        text = fill(
+            "paths/count",
+            label=self._label(path.start),
+            start_id=self._id(path.start),
+            hops="\n".join(hops),
+            end=f"n{len(path)}",
+            end_id=self._id(path.end),
+        )
+        entries = zip(self._ids(path.start, starts), walks.tolist(), strict=True)
+        return Query(text, {"starts": [{"id": id_, "walks": count} for id_, count in entries]})
+
+    def neighbours(self, step: Step, nodes: Ints | None, hidden: csr_array) -> Query:
+        """`nodes` is None for all of them."""
+        anchor = self._anchor(step.start, nodes, {"other": (step, hidden)})
+        text = fill(
+            "paths/neighbours",
+            nodes=anchor.text,
+            id=self._id(step.start),
+            arrow=self._arrow(step),
+            **self._far_end("other", step, hidden),
+        )
+        return Query(text, anchor.parameters)
+
+    def degrees(self, step: Step) -> Query:
+        slots = {"label": self._label(step.start), "id": self._id(step.start)}
+        far_end = self._far_end("other", step)
+        return Query(fill("paths/degrees", arrow=self._arrow(step), **slots, **far_end))
+
+    def segment(
+        self, back: Step, onward: Step, hidden_back: csr_array, hidden_onward: csr_array
+    ) -> Query:
+        """Both steps leave the middle node."""
+        sides = {"first": (back, hidden_back), "last": (onward, hidden_onward)}
+        anchor = self._anchor(back.start, None, sides)
+        text = fill(
+            "paths/segment",
+            nodes=anchor.text,
+            kept="node, entry" if hidden_onward.nnz else "node",
+            back=self._arrow(back),
+            onward=self._arrow(onward),
+            **self._far_end("first", back, hidden_back),
+            **self._far_end("last", onward, hidden_onward),
+        )
+        return Query(text, anchor.parameters)
+
+    def drawing(self, path: MetaPath, walks: Sequence[Sequence[int]]) -> str:
+        """A query without parameters that returns the given walks as paths."""
+        rows = []
+        for walk in walks:
+            ids = (self._ids(kind, [n])[0] for kind, n in zip(path.node_types, walk, strict=True))
+            fields = ", ".join(f"n{place}: {literal(id_)}" for place, id_ in enumerate(ids))
+            rows.append(f"{{{fields}}}")
+        names = [f"hop{place + 1}" for place in range(len(path))]
+        hops = [
+            fill(
+                "paths/draw_hop",
+                name=names[place],
+                start=f"n{place}",
+                end=f"n{place + 1}",
+                arrow=self._arrow(step),
+                label=self._label(step.end),
+                id=self._id(step.end),
+            )
+            for place, step in enumerate(path.steps)
+        ]
+        return fill(
+            "paths/draw",
+            walks=",\n  ".join(rows),
+            label=self._label(path.start),
+            id=self._id(path.start),
+            hops="\n".join(hops),
+            names=", ".join(names),
+        )
+
+    def _anchor(
+        self, kind: NodeType, nodes: Ints | None, sides: dict[str, tuple[Step, csr_array]]
+    ) -> Query:
+        """Binds `node`. Hidden edges go with their node, as Ladybug searches a list end to end."""
+        hiding = {name: side for name, side in sides.items() if side[1].nnz}
+        if nodes is None and not hiding:
+            return Query(fill("paths/every_node", label=self._label(kind)))
+        nodes = np.arange(len(self.network.nodes[kind])) if nodes is None else nodes
+        entries: list[dict[str, Any]] = [{"id": id_} for id_ in self._ids(kind, nodes)]
+        for name, (step, hidden) in hiding.items():
+            rows = hidden[nodes]
+            ids, bounds = self._ids(step.end, rows.indices), rows.indptr.tolist()
+            for entry, low, high in zip(entries, bounds, bounds[1:], strict=False):
+                # No id is blank, and Ladybug cannot tell the type of an empty list.
+                entry[f"hidden_{name}"] = ids[low:high] or [""]
+        text = fill("paths/listed_nodes", label=self._label(kind), id=self._id(kind))
+        return Query(text, {"nodes": entries})
+
+    def _far_end(self, name: str, step: Step, hidden: csr_array | None = None) -> dict[str, str]:
+        """The slots for the node, called `name`, at which a step arrives."""
+        condition = f"\nWHERE NOT {name}.{self._id(step.end)} IN entry.hidden_{name}"
+        return {
+            f"{name}_label": self._to(step),
+            f"{name}_id": self._id(step.end),
+            f"{name}_distinct": "" if self._is_simple(step) else "DISTINCT ",
+            f"{name}_visible": condition if hidden is not None and hidden.nnz else "",
+        }
+
+    def _damp(self, node: str, step: Step) -> str:
+        template = "paths/damp" if self._is_simple(step) else "paths/damp_distinct"
+        arrow = self._arrow(step)
+        return fill(template, node=node, arrow=arrow, label=self._to(step), id=self._id(step.end))
+
+    def _is_simple(self, step: Step) -> bool:
+        return self.naming.relations[step.relation.name].simple and not step.relation.symmetric
+
+    def _arrow(self, step: Step) -> str:
+        link = f"-[:{quote(self.naming.relations[step.relation.name].type)}]-"
+        if step.relation.symmetric:
+            return link
+        return f"<{link}" if step.backward else f"{link}>"
+
+    def _to(self, step: Step) -> str:
+        """The label at a step's end. Checking it takes time, so not where the type implies it."""
+        return "" if self._is_simple(step) else f":{self._label(step.end)}"
+
+    def _label(self, kind: NodeType) -> str:
+        return quote(self.naming.nodes[kind.name].label)
+
+    def _id(self, kind: NodeType) -> str:
+        return quote(self.naming.nodes[kind.name].id)
+
+    def _ids(self, kind: NodeType, nodes: Ints | list[int]) -> list[Any]:
+        ids = self.network.nodes[kind].ids_of(nodes)
+        return list(map(int, ids)) if self.naming.nodes[kind.name].integer_ids else ids

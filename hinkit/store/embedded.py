@@ -1,0 +1,110 @@
+"""The embedded database: one Ladybug file in the network's folder, made from the network.
+
+The file's name holds Ladybug's release and the file's checksum, so a file from another release
+or a damaged one is never opened.
+"""
+
+import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote as percent_encode
+
+import ladybug
+import pyarrow as pa
+
+from hinkit.errors import HinkitError
+from hinkit.network.network import Network
+from hinkit.network.schema import Schema
+from hinkit.progress import log
+from hinkit.store.ladybug_connector import LadybugConnector, execute, open_database
+from hinkit.store.naming import Naming, NodeNaming, RelationNaming
+from hinkit.store.properties import edge_properties
+from hinkit.store.query import Query, fill, quote
+from hinkit.store.store import Store
+from hinkit.workspace.atomic import remove
+from hinkit.workspace.workspace import Record, Workspace
+
+_PREFIX = "graph-"
+_CHUNK_BYTES = 2**20
+_BYTES_A_ROW = 64
+_COLUMN_TYPES = {pa.int32(): "INT32", pa.float64(): "DOUBLE"}
+
+
+def open_embedded(workspace: Workspace, record: Record, network: Network) -> Store:
+    folder = workspace.network_folder(record)
+    path = _sound_file(folder)
+    if path is None:
+        with workspace.lock():
+            if workspace.record() != record:
+                raise HinkitError("Another process has just loaded a new network. Try again.")
+            log.info("Rebuilding the embedded database from the workspace's tables.")
+            path = _sound_file(folder) or build_embedded(network, folder)
+    return Store(embedded_naming(network.schema), LadybugConnector(path))
+
+
+def build_embedded(network: Network, folder: Path) -> Path:
+    for stale in folder.glob(f"{_PREFIX}*"):
+        remove(stale)
+    rows = sum(map(len, [*network.nodes.values(), *network.edges.values()]))
+    with TemporaryDirectory(prefix=_PREFIX, dir=folder) as scratch:
+        path = Path(scratch) / "unfinished.lbug"
+        try:
+            with (
+                open_database(path, rows * _BYTES_A_ROW, read_only=False) as database,
+                ladybug.Connection(database) as connection,
+            ):
+                _write(network, connection)
+        except RuntimeError as error:
+            raise HinkitError(f"The embedded database could not be written: {error}") from error
+        return path.replace(folder / _file_name(path))
+
+
+def embedded_naming(schema: Schema) -> Naming:
+    """The schema's names, but Ladybug takes a dot for the end of a database's name."""
+    escapes = {ord(mark): percent_encode(mark) for mark in "%\\"} | {ord("."): "%2E"}
+    return Naming(
+        {kind.name: NodeNaming(kind.name.translate(escapes)) for kind in schema.node_types},
+        {each.name: RelationNaming(each.name.translate(escapes)) for each in schema.relations},
+    )
+
+
+def _write(network: Network, connection: ladybug.Connection) -> None:
+    naming = embedded_naming(network.schema)
+    labels = {kind: quote(naming.nodes[kind.name].label) for kind in network.nodes}
+
+    def create(table: str, definition: str, rows: pa.Table) -> None:
+        execute(connection, Query(definition))
+        if len(rows):
+            execute(connection, Query(fill("embedded/copy", table=table), {"rows": rows}))
+
+    for kind, nodes in network.nodes.items():
+        rows = pa.table({"id": nodes.ids, "name": nodes.names})
+        create(labels[kind], fill("embedded/node_table", label=labels[kind]), rows)
+    for relation, edges in network.edges.items():
+        table, properties = quote(naming.relations[relation.name].type), edge_properties(edges)
+        ends = {
+            "source": network.nodes[relation.source].ids.take(edges.source),
+            "target": network.nodes[relation.target].ids.take(edges.target),
+        }
+        definition = fill(
+            "embedded/relationship_table",
+            type=table,
+            source=labels[relation.source],
+            target=labels[relation.target],
+            columns="".join(f", {quote(k)} {_COLUMN_TYPES[v.type]}" for k, v in properties.items()),
+        )
+        create(table, definition, pa.table(ends | properties))
+    execute(connection, Query("CHECKPOINT"))
+
+
+def _sound_file(folder: Path) -> Path | None:
+    candidates = folder.glob(f"{_PREFIX}{ladybug.__version__}-*.lbug")
+    return next((path for path in candidates if path.name == _file_name(path)), None)
+
+
+def _file_name(path: Path) -> str:
+    checksum = 0
+    with path.open("rb") as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            checksum = zlib.crc32(chunk, checksum)
+    return f"{_PREFIX}{ladybug.__version__}-{checksum:08x}.lbug"

@@ -1,0 +1,67 @@
+"""Reading the embedded database."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import ladybug
+
+from hinkit.store.plain import plain_node, plain_path, plain_relationship, plain_value
+from hinkit.store.query import Query
+from hinkit.store.store import Answer, QueryError, QueryTimeoutError
+
+_GIB = 2**30
+
+
+def open_database(path: Path, data_bytes: int, *, read_only: bool) -> ladybug.Database:
+    """Left alone, Ladybug claims most of the memory and terabytes of address space."""
+    pool = max(_GIB // 2, 8 * data_bytes)
+    return ladybug.Database(
+        path, read_only=read_only, buffer_pool_size=pool, max_db_size=1 << pool.bit_length()
+    )
+
+
+def execute(connection: ladybug.Connection, query: Query) -> ladybug.QueryResult:
+    """Ladybug ignores Ctrl-C, so it works on another thread while this one listens."""
+    with ThreadPoolExecutor(1) as worker:
+        running = worker.submit(connection.execute, query.text, query.parameters)
+        try:
+            result = running.result()
+        except KeyboardInterrupt:
+            connection.interrupt()
+            raise
+    assert isinstance(result, ladybug.QueryResult)
+    return result
+
+
+class LadybugConnector:
+    def __init__(self, path: Path) -> None:
+        self._database = open_database(path, path.stat().st_size, read_only=True)
+
+    def read(self, query: Query, timeout: float, most: int | None = None) -> Answer:
+        with ladybug.Connection(self._database) as connection:
+            connection.set_query_timeout(max(1, round(1000 * timeout)))
+            try:
+                with execute(connection, query) as result:
+                    rows = result.get_all() if most is None else result.get_n(most)
+                    return Answer(result.get_column_names(), [list(row) for row in rows])
+            except RuntimeError as error:
+                if str(error).startswith("Interrupted"):
+                    raise QueryTimeoutError(timeout) from None
+                raise QueryError(f"The embedded database says: {error}") from None
+
+    def plain(self, value: Any) -> Any:
+        if isinstance(value, dict) and {"_NODES", "_RELS"} <= value.keys():
+            return plain_path(self.plain(value["_NODES"]), self.plain(value["_RELS"]))
+        if isinstance(value, dict) and {"_ID", "_LABEL"} <= value.keys():
+            own = {key: v for key, v in value.items() if key[0] != "_" and v is not None}
+            if "_SRC" in value:
+                return plain_relationship(value["_LABEL"], self.plain(own))
+            return plain_node([value["_LABEL"]], self.plain(own))
+        return plain_value(value, self.plain)
+
+    def verify(self) -> None:
+        """The file was checked when it was opened, and nothing writes to it."""
+
+    def close(self) -> None:
+        self._database.close()

@@ -1,0 +1,36 @@
+"""What a database calls the parts of a network. Every template takes its names from here."""
+
+import msgspec
+
+from hinkit.network.schema import Schema
+
+
+class NodeNaming(msgspec.Struct, frozen=True):
+    label: str
+    id: str = "id"
+    name: str = "name"
+    # The id property holds integers, whose digits are hinkit's ids.
+    integer_ids: bool = False
+
+
+class RelationNaming(msgspec.Struct, frozen=True):
+    """Relationships run from the relation's source to its target, or either way if symmetric."""
+
+    type: str
+    # The type joins just this relation's two labels, and no pair of nodes twice.
+    simple: bool = True
+
+
+class Naming(msgspec.Struct, frozen=True):
+    """By the schema's names. A relation that is left out is not in the database."""
+
+    nodes: dict[str, NodeNaming]
+    relations: dict[str, RelationNaming]
+
+
+def natural_naming(schema: Schema) -> Naming:
+    """Node types are labels, and relations are relationship types."""
+    return Naming(
+        {kind.name: NodeNaming(kind.name) for kind in schema.node_types},
+        {relation.name: RelationNaming(relation.name) for relation in schema.relations},
+    )

@@ -1,0 +1,35 @@
+"""Values from either database in JSON's types, with one shape for the parts of a graph."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+
+def plain_value(value: Any, plain: Callable[[Any], Any]) -> Any:
+    """Convert all that is not a part of a graph. `plain` converts what a list or map holds."""
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral_value() else float(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, bool | int | str):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): plain(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [plain(entry) for entry in value]
+    if isinstance(value, bytes | bytearray):
+        return value.hex()
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+def plain_node(labels: Iterable[str], properties: dict[str, Any]) -> dict[str, Any]:
+    return {"labels": sorted(labels), "properties": properties}
+
+
+def plain_relationship(kind: str, properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": kind, "properties": properties}
+
+
+def plain_path(nodes: list[Any], relationships: list[Any]) -> dict[str, Any]:
+    return {"nodes": nodes, "relationships": relationships}
