@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hinkit.arrays import Floats
+from hinkit.arrays import Floats, Ints
 from hinkit.network.derived import derive
 from hinkit.network.merging import merge_rows
 from hinkit.network.network import Conventions, Network
@@ -28,7 +28,7 @@ def assemble(
     `rows` has a frame for each relation that is not derived, with the text columns `source` and
     `target`, optionally the numbers `time` and `value`, and the text columns `user` and `item`
     if the relation follows the target. `listed_nodes` has `id` and optionally `name`.
-    `also_seen` has `source` and `target`; its ids make no nodes.
+    `also_seen` has `source` and `target`; its ids make no nodes. Text may be categorical.
     """
     nodes = {
         node_type: _collect_nodes(node_type, rows, (listed_nodes or {}).get(node_type))
@@ -37,8 +37,7 @@ def assemble(
 
     def number(frame: pd.DataFrame, relation: Relation, start: str, end: str) -> Pairs:
         return Pairs(
-            nodes[relation.source].find(_text(frame[start])),
-            nodes[relation.target].find(_text(frame[end])),
+            _find(nodes[relation.source], frame[start]), _find(nodes[relation.target], frame[end])
         )
 
     edges: dict[Relation, Edges] = {}
@@ -73,7 +72,7 @@ def _collect_nodes(
     columns += [frame["target"] for relation, frame in rows.items() if relation.target == node_type]
     if listed is not None:
         columns.append(listed["id"])
-    ids = pc.unique(pa.chunked_array([_text(column) for column in columns], pa.large_string()))
+    ids = pc.unique(pa.chunked_array(list(map(_occurring, columns)), pa.large_string()))
     # Shorter first puts whole numbers in numeric order, and no order depends on that of the rows.
     order = pa.table({"length": pc.utf8_length(ids), "id": ids})
     ids = order.sort_by([("length", "ascending"), ("id", "ascending")])["id"].combine_chunks()
@@ -84,7 +83,25 @@ def _collect_nodes(
     return Nodes(ids, pc.coalesce(names, ids))
 
 
-def _text(column: pd.Series) -> pa.LargeStringArray:
+def _find(nodes: Nodes, column: pd.Series) -> Ints:
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return nodes.find(_text(column))
+    # A blank has the code -1, and so finds the last entry.
+    numbers = np.append(nodes.find(_text(column.cat.categories)), np.int32(UNKNOWN))
+    return numbers[column.cat.codes]
+
+
+def _occurring(column: pd.Series) -> pa.LargeStringArray:
+    return _text(used_ids(column) if isinstance(column.dtype, pd.CategoricalDtype) else column)
+
+
+def used_ids(column: pd.Series) -> pd.Index:
+    """The categories that occur in a categorical column with no blanks."""
+    names = column.cat.categories
+    return names[np.bincount(column.cat.codes, minlength=len(names)) > 0]
+
+
+def _text(column: pd.Series | pd.Index) -> pa.LargeStringArray:
     return (
         pa.chunked_array([pa.array(column, from_pandas=True)])
         .cast(pa.large_string())

@@ -12,14 +12,17 @@ def merge_rows(pairs: Pairs, time: Floats | None, value: Floats | None) -> tuple
     Undated rows count as the oldest, and among equals the last row wins.
     """
     keys = pairs.keys
-    if time is None:
-        order = np.argsort(keys, kind="stable")
-    else:
-        order = np.lexsort((np.nan_to_num(time, nan=-np.inf), keys))
-    is_latest = np.diff(keys[order], append=-1) != 0
-    latest = order[is_latest]
+    # An unstable sort is several times faster, so the winner among a pair's rows is found after.
+    order = np.argsort(keys)
+    is_first = np.diff(keys[order], prepend=-1) != 0
+    firsts, edge_in_order = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    contenders = order
+    if time is not None:
+        ages = np.nan_to_num(time[order], nan=-np.inf)
+        contenders = np.where(ages == np.maximum.reduceat(ages, firsts)[edge_in_order], order, -1)
+    latest = np.maximum.reduceat(contenders, firsts)
     edge_of_row = np.empty(len(keys), np.int32)
-    edge_of_row[order] = np.cumsum(is_latest) - is_latest
+    edge_of_row[order] = edge_in_order
     edges = Edges(
         source=pairs.source[latest],
         target=pairs.target[latest],

@@ -1,0 +1,84 @@
+"""The command that loads a network."""
+
+from typing import Any
+
+import click
+
+from hinkit.cli.output import print_json, print_table, print_text
+from hinkit.cli.querying import print_info
+from hinkit.cli.shared import api, command
+
+
+def _column(flag: str, meaning: str) -> Any:
+    return click.option(flag, metavar="COLUMN", help=f"The column of {meaning}.")
+
+
+@command
+@click.argument("source")
+@click.option("--from", "folder", metavar="DIR", help="The folder of a recipe's files.")
+@click.option("--neo4j", metavar="URI", help="Store the graph in Neo4j.  [default: $NEO4J_URI]")
+@_column("--user", "user ids")
+@_column("--item", "item ids")
+@_column("--time", "dates or times")
+@_column("--value", "ratings, quantities or play counts")
+@_column("--name", "item names")
+@click.option(
+    "--attribute",
+    "attributes",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column that describes the item, such as its brand. Repeat it for more.",
+)
+@click.option(
+    "--user-attribute",
+    "user_attributes",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column that describes the user. Repeat it for more.",
+)
+@click.option("--split", metavar="TEXT", help="What separates several attributes in one cell.")
+@click.option("--phrase", metavar="TEXT", help="What users did, such as 'bought', for sentences.")
+@click.option("--filter", metavar="TEST", multiple=True, help="Keep rows such as 'rating >= 4'.")
+@click.option("--k-core", type=int, metavar="K", help="Keep users and items with K pairs or more.")
+@click.option("--missing", metavar="TEXT", multiple=True, help="A word that means nothing.")
+@click.option("--separator", metavar="TEXT", help="Between fields.  [default: found in the file]")
+@click.option("--encoding", metavar="NAME", help="Of a text file.  [default: utf-8]")
+@click.option("--header/--no-header", default=None, help="With none, columns are named 1, 2, ...")
+@click.option("--quotes/--no-quotes", default=None, help="Whether quotes may enclose a field.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a spreadsheet.")
+@click.option(
+    "--extra-fields",
+    type=click.Choice(["stop", "keep", "skip"]),
+    help="What to do with a row that has too many fields.  [default: stop]",
+)
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@click.option("--time-format", metavar="TEXT", help="Such as day-first, or '%d/%m/%Y %H:%M'.")
+def load(source: str, as_json: bool, **options: Any) -> None:
+    """Load a table, a network.toml or a public data set, in place of the current network.
+
+    \b
+      hinkit load sales.csv --user customer --item sku --attribute brand
+      hinkit load network.toml
+      hinkit load hetrec-movielens --from DIR
+
+    The options from --user on describe a flat table. The recipes are amazon-clothing,
+    hetrec-lastfm, hetrec-movielens, hetrec-movielens-paper, hin-amazon, hin-lastfm, hin-movielens,
+    hin-yelp, ml-latest-small and recbole.
+    """
+    loaded = api().load(source, **{name: given for name, given in options.items() if given != ()})
+    if as_json:
+        print_json(loaded)
+        return
+    print_info(loaded)
+    skipped = [
+        (part, reason, rows)
+        for part, reasons in loaded.skipped.items()
+        for reason, rows in reasons.items()
+    ]
+    print_text()
+    if skipped:
+        print_table(["skipped in", "because", "rows"], skipped)
+    else:
+        print_text("No row was skipped.")
+    if loaded.notes:
+        print_text("\n".join(["", *loaded.notes]))

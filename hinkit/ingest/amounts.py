@@ -1,0 +1,80 @@
+"""Numbers as people write them: `1234.5`, `1,234.5`, `1.234,5` or `1 234,5`."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hinkit.arrays import Floats
+from hinkit.ingest.columns import Column, mask
+from hinkit.ingest.layout import setting
+
+# In a column of numbers or times these can only mean that there is none.
+NOTHING = ("NaN", "nan", "NaT", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N", "-")
+
+_GAPS = " '’\u00a0\u202f"
+
+
+def read_numbers(column: Column) -> Floats:
+    """NaN stands for a blank cell. The whole column decides what a comma or a point means."""
+    kind = column.cells.type
+    if is_numeric(kind) and not column.layout.missing:
+        numbers = as_floats(column.cells)
+    else:
+        numbers = _parse(column)
+    if np.isinf(numbers).any():
+        raise column.refuse(np.isinf(numbers), f"is no finite number. {mend_or_list('inf')}")
+    return numbers
+
+
+def is_numeric(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
+
+
+def as_floats(cells: pa.Array) -> Floats:
+    return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
+def mend_or_list(value: str) -> str:
+    return f"Mend it or, if it means nothing, set {setting('missing', value[:40])}."
+
+
+def _parse(column: Column) -> Floats:
+    coded = column.strings(NOTHING).dictionary_encode()
+    texts = pc.replace_substring(coded.dictionary, "−", "-")
+
+    def rows_where(flags: pa.Array) -> np.ndarray:
+        return mask(flags.take(coded.indices))
+
+    stated = column.layout.decimal
+    fits = {point: pc.match_substring_regex(texts, _pattern(point)) for point in stated or ".,"}
+    readings = {
+        point: _convert(texts, point) for point in fits if pc.all(fits[point], min_count=0).as_py()
+    }
+    if not readings:
+        never = np.logical_and.reduce([rows_where(pc.invert(fit)) for fit in fits.values()])
+        if never.any():
+            value = str(column.cells[int(never.argmax())]).strip()
+            raise column.refuse(never, f"is no number. {mend_or_list(value)}")
+        rarer = min((rows_where(pc.invert(fit)) for fit in fits.values()), key=np.sum)
+        raise column.refuse(rarer, "has another decimal mark than the other rows. Use one mark.")
+    if len(readings) == 2:
+        # 1.234 is taken at face value, except beside semicolons, which go with decimal commas.
+        marks = "[.,]" if column.layout.separator == ";" else ","
+        if (doubtful := rows_where(pc.match_substring_regex(texts, marks))).any():
+            raise column.refuse(
+                doubtful,
+                "may have a decimal mark or a thousands mark, and no row decides. State the "
+                f"decimal mark: {setting('decimal', ',')}, or '.'.",
+            )
+    return as_floats(next(iter(readings.values())).take(coded.indices))
+
+
+def _pattern(point: str) -> str:
+    group = "," if point == "." else "."
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{group}{_GAPS}]\d{{3}})+)"
+    return rf"^[+-]?({whole}([{point}]\d*)?|[{point}]\d+)([eE][+-]?\d+)?$"
+
+
+def _convert(texts: pa.Array, point: str) -> pa.Array:
+    bare = pc.replace_substring_regex(texts, rf"^\+|[{_GAPS}{',' if point == '.' else '.'}]", "")
+    return pc.replace_substring(bare, ",", ".").cast(pa.float64())

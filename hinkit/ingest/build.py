@@ -1,0 +1,64 @@
+"""From a manifest to a network."""
+
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from hinkit.errors import InputError
+from hinkit.ingest.doubts import unmatched_ids
+from hinkit.ingest.k_core import keep_core
+from hinkit.ingest.manifest import Manifest, manifest_schema
+from hinkit.ingest.report import Report
+from hinkit.ingest.rows import node_rows, relation_rows
+from hinkit.ingest.sources import Sources
+from hinkit.network.assemble import assemble
+from hinkit.network.network import Conventions, Network
+from hinkit.network.schema import Relation
+from hinkit.progress import progress
+
+
+def build_network(manifest: Manifest, sources: Sources, report: Report) -> Network:
+    schema = manifest_schema(manifest)
+    relations = [relation for relation in schema.relations if not relation.derivation]
+    kinds = [kind for kind in schema.node_types if manifest.nodes[kind.name].id is not None]
+    rows, listed, filtered = {}, {}, []
+    with progress("Reading", len(relations) + len(kinds)) as advance:
+        for relation in relations:
+            read = relation_rows(relation.name, manifest.relations[relation.name], sources, report)
+            rows[relation] = read.frame
+            filtered += read.filtered
+            if read.frame.empty:
+                _mind_emptiness(relation, manifest, report)
+            advance(1)
+        for kind in kinds:
+            listed[kind] = node_rows(kind.name, manifest.nodes[kind.name], sources, report)
+            advance(1)
+    sources.close()
+    if manifest.k_core:
+        keep_core(manifest.k_core, schema, rows, listed, report)
+    report.warnings += unmatched_ids(schema, rows, listed)
+    conventions = Conventions(manifest.hide_cold_items, manifest.leak)
+    network = assemble(schema, rows, listed, _stacked(filtered), conventions)
+    if repeats := len(rows[schema.target]) - len(network.edges[schema.target]):
+        report.notes.append(
+            f"{repeats:,} of the rows of {schema.target.name} repeat a pair. Each pair is one "
+            "edge, which keeps its latest time and value, and a count."
+        )
+    return network
+
+
+def _mind_emptiness(relation: Relation, manifest: Manifest, report: Report) -> None:
+    spec = manifest.relations[relation.name]
+    file = "The frame" if isinstance(spec.file, pd.DataFrame) else repr(str(spec.file))
+    problem = f"{file} has no rows with both {spec.start.column!r} and {spec.end.column!r}"
+    if not spec.target:
+        report.warnings.append(f"{problem}, so {relation.name} has no edges.")
+        return
+    causes = "".join(f" {note}" for note in report.warnings)
+    raise InputError(f"{problem}, so there is nothing to load.{causes} Check the file and columns.")
+
+
+def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame | None:
+    if not frames:
+        return None
+    ends = ("source", "target")
+    return pd.DataFrame({end: union_categoricals([each[end] for each in frames]) for end in ends})

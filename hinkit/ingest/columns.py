@@ -1,0 +1,162 @@
+"""Tables and their columns, which can say where in the user's file each cell stands."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hinkit.arrays import Bools, Ints
+from hinkit.errors import InputError, choices
+from hinkit.ingest.layout import ColumnName, Layout, plain_name
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: pa.Array
+    layout: Layout
+    # From a row's number to words such as "'sales.csv', line 12".
+    place: Callable[[int], str]
+
+    def take(self, rows: Ints) -> "Column":
+        """The given rows, in that order. A negative number gives a blank cell."""
+        cells, place = self.cells.take(pa.array(rows, mask=rows < 0)), self.place
+        return replace(self, cells=cells, place=lambda row: place(int(rows[row])))
+
+    def refuse(self, bad: Bools, problem: str) -> InputError:
+        """The error that shows the first of the `bad` cells."""
+        row, count = int(bad.argmax()), int(bad.sum())
+        value = str(self.cells[row].as_py())
+        more = f" (and {count - 1:,} more)" if count > 1 else ""
+        where = f"{self.place(row)}, column {self.name!r}"
+        return InputError(f"The value {value[:80]!r} in {where}{more} {problem}")
+
+    def strings(self, missing: Sequence[str] = ()) -> pa.Array:
+        """The trimmed text of each cell, or null where it is blank or means nothing."""
+        return _tidy(self._as_text(), (*self.layout.missing, *missing))
+
+    def ids(self, missing: Sequence[str] = (), lowercase: bool = False) -> pd.Categorical:
+        """Like `strings`, with each distinct text kept and cleaned once."""
+        coded = self._as_text().dictionary_encode()
+        texts = _composed(_tidy(coded.dictionary, (*self.layout.missing, *missing)))
+        cleaned = (pc.utf8_lower(texts) if lowercase else texts).dictionary_encode()
+        codes = cleaned.indices.take(coded.indices).fill_null(-1).to_numpy()
+        names = pd.Index(pd.arrays.ArrowExtensionArray(cleaned.dictionary))
+        return pd.Categorical.from_codes(codes, names)
+
+    def parts(self, separator: str | None) -> tuple["Column", Ints]:
+        """A cell for each entry of a list or each part of a split text, and the row it is from."""
+        if separator is None and not self.holds_lists:
+            return self, np.arange(len(self.cells))
+        lists = self.cells if self.holds_lists else pc.split_pattern(self.strings(), separator)
+        # A blank or empty cell stays as one blank part, so that it is counted.
+        sizes = pc.list_value_length(lists).fill_null(0).to_numpy()
+        rows = np.repeat(np.arange(len(sizes)), np.maximum(sizes, 1))
+        is_filled = sizes[rows] > 0
+        cells = pc.list_flatten(lists).take(pa.array(is_filled.cumsum() - 1, mask=~is_filled))
+        place = self.place
+        return replace(self, cells=cells, place=lambda part: place(int(rows[part]))), rows
+
+    @property
+    def holds_lists(self) -> bool:
+        return pa.types.is_list(self.cells.type) or pa.types.is_large_list(self.cells.type)
+
+    def _as_text(self) -> pa.Array:
+        cells = self.cells
+        if pa.types.is_floating(cells.type):
+            # Whole numbers turn into floats in a frame as soon as one is missing.
+            numbers = cells.to_numpy(zero_copy_only=False)
+            if (inexact := np.abs(numbers) > 2 ** (np.finfo(numbers.dtype).nmant + 1)).any():
+                raise self.refuse(
+                    inexact, "is a float too large to be an exact id. Store the column as text."
+                )
+            is_whole = numbers == np.floor(numbers)
+            whole = pa.array(np.where(is_whole, numbers, 0).astype(np.int64)).cast(pa.string())
+            others = pa.array(numbers, mask=is_whole | np.isnan(numbers)).cast(pa.string())
+            cells = pc.if_else(is_whole, whole, others)
+        try:
+            return cells.cast(pa.large_string())
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            raise self.refuse(
+                cells.is_valid().to_numpy(zero_copy_only=False),
+                f"has the type {cells.type}. Store the column as text or numbers.",
+            ) from None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    # The file or frame, as messages name it.
+    name: str
+    header: list[str]
+    # From a column's number to its cells, so that only what is used gets converted.
+    read: Callable[[int], pa.Array | pa.ChunkedArray]
+    # From a row's number to words such as "line 12".
+    locate: Callable[[int], str]
+    layout: Layout = field(default_factory=Layout)
+    # How many rows the reader left out, and how many it mended, by reason.
+    skipped: Counter[str] = field(default_factory=Counter)
+    mended: Counter[str] = field(default_factory=Counter)
+
+    def __contains__(self, name: ColumnName) -> bool:
+        return bool(self._numbers_of(name))
+
+    def __getitem__(self, name: ColumnName) -> Column:
+        found = self._numbers_of(name)
+        if not found:
+            raise self.lacks(name)
+        if len(found) > 1:
+            raise InputError(
+                f"{self.name} has {len(found)} columns named {name!r}. Rename all but one."
+            )
+        cells = self.read(found[0])
+        if pa.types.is_dictionary(cells.type):
+            cells = cells.cast(cells.type.value_type)
+        if isinstance(cells, pa.ChunkedArray):
+            is_text = pa.types.is_string(cells.type)
+            cells = (cells.cast(pa.large_string()) if is_text else cells).combine_chunks()
+        return Column(self.header[found[0]], cells, self.layout, self.place)
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, {self.locate(row)}"
+
+    def lacks(self, name: ColumnName) -> InputError:
+        if isinstance(name, int):
+            remedy = f"Use a position from 1 to {len(self.header)}."
+        else:
+            remedy = choices(name, (known[:60] for known in self.header if known), most=20)
+        if len(self.header) == 1:
+            remedy += " If it should have more columns, state its separator."
+        elif self.layout.has_header_row and any(map(str.isdigit, self.header)):
+            remedy += " If it has no header, set header = false (for a flat table, --no-header)."
+        return InputError(f"{self.name} has no column {name!r}. {remedy}")
+
+    def _numbers_of(self, name: ColumnName) -> list[int]:
+        if isinstance(name, int):
+            return [name - 1] if 0 < name <= len(self.header) else []
+        exact = [number for number, known in enumerate(self.header) if known == name]
+        plain = plain_name(name)
+        return exact or [n for n, known in enumerate(self.header) if plain_name(known) == plain]
+
+
+def mask(flags: pa.Array | pa.ChunkedArray) -> Bools:
+    """Arrow's booleans for numpy, with null as false."""
+    return np.asarray(flags.fill_null(False))
+
+
+def _tidy(texts: pa.Array, missing: Sequence[str]) -> pa.Array:
+    # Fixed-width exports pad with NUL, and files that were glued together keep their marks.
+    texts = pc.utf8_trim_whitespace(pc.utf8_trim(texts, "\0\ufeff"))
+    is_blank = pc.is_in(texts, pa.array(["", *missing], texts.type))
+    return pc.if_else(is_blank, None, texts) if pc.any(is_blank).as_py() else texts
+
+
+def _composed(texts: pa.Array) -> pa.Array:
+    """An accent typed as a character of its own, as macOS does, makes no second node."""
+    accented = pc.invert(pc.string_is_ascii(texts)).fill_null(False)
+    composed = [unicodedata.normalize("NFC", text) for text in texts.filter(accented).to_pylist()]
+    return pc.replace_with_mask(texts, accented, pa.array(composed, texts.type))

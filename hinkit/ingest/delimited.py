@@ -1,0 +1,235 @@
+"""Delimited text. Arrow reads a regular file, and Python's `csv` any other, to the same result."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from statistics import mode
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from hinkit.errors import InputError
+from hinkit.ingest.columns import Table
+from hinkit.ingest.grid import grid_table, text_cells
+from hinkit.ingest.layout import (
+    HEAD_ROWS,
+    ColumnName,
+    Layout,
+    find_header,
+    given_names,
+    header_rank,
+    setting,
+)
+
+# Where several fit, the first wins: a comma also turns up in numbers, and a bar in lists.
+_SEPARATORS = ("\t", ";", "::", ",", "|", " ")
+_SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
+# Both parsers want a separator of one byte, so this stands in for any other.
+_STAND_IN = "\x1f"
+_HEAD_BYTES = 2**18
+_BATCH_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class _Text:
+    """UTF-8 text, whose first line has the number `first_line` in its file."""
+
+    name: str
+    data: bytes
+    separator: str
+    quotes: bool
+    first_line: int = 1
+
+    def records(self, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+        """Each record that is not an empty line, with the line that it starts on."""
+        csv.field_size_limit(2**31 - 1)
+        reader = csv.reader(
+            io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline=""),
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=strict,
+        )
+        line = self.first_line
+        try:
+            for fields in reader:
+                if fields:
+                    yield line, fields
+                line = self.first_line + reader.line_num
+        except csv.Error:
+            raise InputError(
+                f"A field in {self.name}, line {line} starts with a quote but does not end with "
+                "one. Mend it or, if quotes are ordinary characters in this file, set "
+                "quotes = false (for a flat table, --no-quotes)."
+            ) from None
+
+    def head(self) -> list[tuple[int, list[str]]]:
+        filled = (record for record in self.records(strict=False) if "".join(record[1]).strip())
+        return list(islice(filled, HEAD_ROWS))
+
+    def from_line(self, line: int) -> "_Text":
+        starts = (end.end() for end in re.finditer(rb"\r\n|\r|\n", self.data))
+        start = 0 if line == 1 else next(islice(starts, line - 2, None), len(self.data))
+        return replace(self, data=self.data[start:], first_line=line)
+
+
+def read_delimited(path: Path, name: str, wanted: Sequence[ColumnName], layout: Layout) -> Table:
+    data = _read_text(path, name, layout.encoding)
+    stated = layout.separator and _SPELLED_OUT.get(layout.separator, layout.separator)
+    if stated and set(stated) & set('"\r\n'):
+        raise InputError(f"The separator {stated!r} of {name} holds a quote or a line break.")
+    start = data[:_HEAD_BYTES].decode(errors="ignore").encode()
+
+    def split_by(separator: str, part: bytes) -> _Text:
+        if len(separator.encode()) == 1:
+            return _Text(name, part, separator, layout.quotes)
+        return _Text(name, part.replace(separator.encode(), b"\x1f"), _STAND_IN, layout.quotes)
+
+    heads = {each: split_by(each, start).head() for each in ([stated] if stated else _SEPARATORS)}
+    if not all(heads.values()):
+        raise InputError(f"{name} is empty. Export it again, or name another file.")
+    separator = max(heads, key=lambda each: _fit(each, heads[each], wanted, layout))
+    text, (lines, rows) = split_by(separator, data), zip(*heads[separator], strict=True)
+    del data
+    if layout.has_header_row:
+        number = find_header(rows, wanted)
+        header = rows[number]
+        breaks = len(re.findall(r"\r\n|\r|\n", "".join(header)))
+        text = text.from_line(lines[number] + breaks + 1)
+        width = max(position for position, cell in enumerate(header, 1) if cell.strip())
+        header = header[:width]
+    else:
+        positions = [int(column) for column in wanted if str(column).isdecimal()]
+        widest = max(map(len, rows))
+        width = max([mode(map(len, rows)), *(each for each in positions if each <= widest)])
+        header = given_names(layout, width)
+    if not any(map(Table(name, header, pa.array, str).__contains__, wanted)) and wanted:
+        # The rows would not fit such a header, and that would hide the real cause.
+        raise Table(name, header, pa.array, str, layout).lacks(wanted[0])
+    layout = msgspec.structs.replace(layout, separator=separator)
+    return _read_regular(text, header, layout) or _read_irregular(text, header, layout)
+
+
+def _read_text(path: Path, name: str, encoding: str) -> bytes:
+    try:
+        raw = path.read_bytes()
+        raw = gzip.decompress(raw) if path.suffix.lower() == ".gz" else raw
+        text = raw.decode(encoding)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is no whole gzip file ({error}). Copy it again.") from None
+    except LookupError:
+        raise InputError(
+            f"Unknown encoding {encoding!r} for {name}. Use a name such as 'utf-8' or 'cp1252'."
+        ) from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{name} is not {encoding.removesuffix('-sig')} text: line {line} holds the byte "
+            f"0x{error.object[error.start]:02x}. Save it as UTF-8, or state its encoding, such as "
+            f"{setting('encoding', 'cp1252')}."
+        ) from None
+    del raw
+    return text.removeprefix("\ufeff").encode()
+
+
+def _fit(
+    separator: str, head: list[tuple[int, list[str]]], wanted: Sequence[ColumnName], layout: Layout
+) -> tuple[float, ...]:
+    """How well a separator splits the first rows: into the wanted names, or else evenly."""
+    rows = [row for _, row in head]
+    named = max(header_rank(row, wanted)[0] for row in rows) if layout.has_header_row else 0
+    splits = sum(len(row) > 1 for row in rows) / len(rows) > 0.8
+    # A space also splits titles and the names of columns, so it must do better to be chosen.
+    if separator == " ":
+        return named * (named == len(set(wanted))) * splits, splits - 0.5
+    return named, splits
+
+
+def _read_regular(text: _Text, header: list[str], layout: Layout) -> Table | None:
+    """None unless every row has the same fields and every quote is where it belongs."""
+    has_quotes = text.quotes and b'"' in text.data
+    if text.separator == " " or (has_quotes and not _quotes_are_regular(text)):
+        return None
+    _, first = next(text.records(), (0, []))
+    names = [str(number) for number in range(max(len(header), len(first)))]
+    try:
+        cells = pa.csv.read_csv(
+            pa.BufferReader(text.data),
+            pa.csv.ReadOptions(column_names=names, block_size=2**24),
+            pa.csv.ParseOptions(
+                delimiter=text.separator,
+                quote_char='"' if has_quotes else False,
+                newlines_in_values=has_quotes,
+            ),
+            pa.csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if any(pc.max(pc.binary_length(extra)).as_py() for extra in cells.columns[len(header) :]):
+        return None
+
+    def locate(row: int) -> str:
+        return f"line {next(islice(text.records(), row, None))[0]}"
+
+    return grid_table(text.name, header, cells.select(range(len(header))), locate, layout)
+
+
+def _quotes_are_regular(text: _Text) -> bool:
+    """Arrow would let a stray quote swallow the rows after it, and not say so."""
+    ends = rf"\x{ord(text.separator):02x}\r\n"
+    field = rf'(?:"(?:[^"]|"")*"| *(?:[^" {ends}][^{ends}]*)?)'
+    whole = pa.array([text.data], pa.large_binary())
+    return pc.match_substring_regex(whole, rf"\A(?:{field}[{ends}])*{field}\z")[0].as_py()
+
+
+def _read_irregular(text: _Text, header: list[str], layout: Layout) -> Table:
+    width = len(header)
+    skipped: Counter[str] = Counter()
+    mended: Counter[str] = Counter()
+
+    def fitted() -> Iterator[tuple[int, list[str]]]:
+        for line, fields in text.records():
+            if len(fields) < width:
+                if "".join(fields).strip():
+                    mended["too few fields; the rest count as blank"] += 1
+                fields += [""] * (width - len(fields))
+            elif len(fields) > width:
+                if "".join(fields[width:]).strip():
+                    if layout.extra_fields == "stop":
+                        raise _too_many_fields(f"{text.name}, line {line}", fields, width)
+                    if layout.extra_fields == "skip":
+                        skipped["too many fields"] += 1
+                        continue
+                    mended["too many fields; the extra ones were ignored"] += 1
+                del fields[width:]
+            yield line, fields
+
+    records, batches = fitted(), [text_cells([], width)]
+    while rows := [fields for _, fields in islice(records, _BATCH_ROWS)]:
+        batches.append(text_cells(rows, width))
+
+    def locate(row: int) -> str:
+        return f"line {next(islice(fitted(), row, None))[0]}"
+
+    table = grid_table(text.name, header, pa.concat_tables(batches), locate, layout)
+    return replace(table, skipped=table.skipped + skipped, mended=mended.copy())
+
+
+def _too_many_fields(place: str, fields: list[str], width: int) -> InputError:
+    extra = next(field for field in fields[width:] if field.strip())
+    return InputError(
+        f"{place} has {len(fields)} fields where {width} are expected, so {extra[:40]!r} is in no "
+        f"column. Put quotes around values that hold the separator, or set "
+        f"{setting('extra_fields', 'skip')}, or 'keep' to ignore the extra fields."
+    )

@@ -1,0 +1,79 @@
+"""Signs that the data is not what its user thinks: ids that match nothing, hubs of nothing."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from hinkit.ingest.columns import mask
+from hinkit.ingest.ids import columns_of, found_in
+from hinkit.ingest.layout import setting
+from hinkit.ingest.report import examples
+from hinkit.network.assemble import used_ids
+from hinkit.network.network import Network
+from hinkit.network.schema import NodeType, Relation, Schema
+
+_WORDS = "null|none|nil|nan|n/?a|unknown|undefined|missing|empty|blank"
+_NOTHING = rf"(?i)^([(<\[]?({_WORDS})[)>\]]?|#n/a|\\n|-+|\?+)$"
+# A word with this many edges is a hub, however many the other nodes have.
+_HUB_EDGES = 10
+
+
+def unmatched_ids(
+    schema: Schema,
+    rows: Mapping[Relation, pd.DataFrame],
+    listed: Mapping[NodeType, pd.DataFrame],
+) -> Iterator[str]:
+    for kind in schema.node_types:
+        uses: dict[Relation, pd.Index] = {}
+        for relation, column in columns_of(kind, rows):
+            ids = used_ids(column)
+            uses[relation] = uses[relation].union(ids, sort=False) if relation in uses else ids
+        if kind in listed:
+            known, owner = used_ids(listed[kind]["id"]), f"the file of [nodes.{kind.name}]"
+        elif schema.target in uses:
+            known, owner = uses[schema.target], schema.target.name
+        else:
+            continue
+        for relation, ids in uses.items():
+            unknown = ids[~found_in(ids, known)]
+            # Without a node file, an id that the target lacks is just a new user or item.
+            if len(unknown) and (kind in listed or len(unknown) == len(ids)):
+                yield (
+                    f"{len(unknown):,} of the {len(ids):,} {kind.name} ids in {relation.name} are "
+                    f"unknown to {owner}, such as {examples(unknown)}; its ids look like "
+                    f"{examples(known)}. They are loaded as nodes of their own."
+                )
+
+
+def doubtful_nodes(network: Network) -> Iterator[str]:
+    schema = network.schema
+    for kind, nodes in network.nodes.items():
+        suspects = np.flatnonzero(mask(pc.match_substring_regex(nodes.ids, _NOTHING)))
+        if len(suspects):
+            degrees = _degrees(network, kind)
+            hubs = suspects[degrees[suspects] >= max(2, min(_HUB_EDGES, degrees.mean()))]
+            for word, edges in zip(nodes.ids_of(hubs), degrees[hubs], strict=True):
+                yield (
+                    f"The {kind.name} {word!r} has {edges:,} edges. If it means nothing, set "
+                    f"{setting('missing', word)}."
+                )
+        if kind not in (schema.user, schema.item):
+            folded = pd.Series(pc.utf8_lower(nodes.ids).dictionary_encode().indices)
+            if repeats := folded.duplicated().sum():
+                alike = np.flatnonzero(folded == folded[folded.duplicated()].iloc[0])
+                yield (
+                    f"{repeats:,} of the {kind.name} ids differ from another only in letter case, "
+                    f"such as {examples(nodes.ids_of(alike))}. To merge them, set lowercase = true "
+                    "beside their column in a network.toml."
+                )
+
+
+def _degrees(network: Network, kind: NodeType) -> np.ndarray:
+    degrees = np.zeros(len(network.nodes[kind]), np.int64)
+    for relation, edges in network.edges.items():
+        for end, nodes in ((relation.source, edges.source), (relation.target, edges.target)):
+            if end == kind and not relation.derivation:
+                degrees += np.bincount(nodes, minlength=len(degrees))
+    return degrees

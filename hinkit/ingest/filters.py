@@ -1,0 +1,70 @@
+"""Row filters, such as `rating >= 4`, `event == purchase` or `ordered_at < 2024-01-01`."""
+
+import operator
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from hinkit.arrays import Bools
+from hinkit.errors import InputError
+from hinkit.ingest.amounts import read_numbers
+from hinkit.ingest.columns import Column
+from hinkit.ingest.times import read_times
+
+_TESTS: dict[str, Callable[[Any, Any], Any]] = {
+    **dict.fromkeys((">=", "≥"), operator.ge),
+    **dict.fromkeys(("<=", "≤"), operator.le),
+    **dict.fromkeys(("!=", "≠"), operator.ne),
+    **dict.fromkeys(("==", "="), operator.eq),
+    ">": operator.gt,
+    "<": operator.lt,
+}
+_SIGNS = "<>=!≥≤≠"
+_CONDITION = re.compile(
+    rf"""\s*([^{_SIGNS}]+?)\s*({"|".join(_TESTS)})\s*(?:(["'])(.*)\3|([^{_SIGNS}"'\s][^{_SIGNS}]*?))\s*"""
+)
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    column: str
+    test: Callable[[Any, Any], Any]
+    value: float | datetime | str
+
+    @classmethod
+    def parse(cls, text: str) -> "Condition":
+        if found := _CONDITION.fullmatch(text):
+            column, sign, quote, quoted, bare = found.groups()
+            test, compares_text = _TESTS[sign], _TESTS[sign] in (operator.eq, operator.ne)
+            value = quoted if quote and compares_text else _typed(quoted if quote else bare)
+            if compares_text or not isinstance(value, str):
+                return cls(text, column, test, value)
+        raise InputError(
+            f"The filter {text!r} cannot be read. Write a column, a sign and a value, as in "
+            "'rating >= 4', 'event == purchase' or 'day < 2024-01-31'; give several as a list."
+        )
+
+    def holds(self, column: Column) -> Bools:
+        """A blank cell passes only `!=`."""
+        if isinstance(self.value, float):
+            return self.test(read_numbers(column), self.value)
+        if isinstance(self.value, datetime):
+            return self.test(read_times(column), self.value.timestamp())
+        cells = column.ids(lowercase=True)
+        is_equal = np.asarray(cells == self.value.lower() if self.value else cells.isna())
+        return self.test(is_equal, True)
+
+
+def _typed(text: str) -> float | datetime | str:
+    if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text):
+        return float(text)
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text)
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return text

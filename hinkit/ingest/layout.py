@@ -1,0 +1,68 @@
+"""How a file spells its table, and how columns are found by name."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import msgspec
+
+# A column's name, or its position counted from 1.
+ColumnName = str | int
+
+# How far down a file its header is looked for.
+HEAD_ROWS = 50
+
+
+class Layout(msgspec.Struct, frozen=True, kw_only=True):
+    """None leaves the choice to the reader."""
+
+    separator: str | None = None
+    encoding: str = "utf-8-sig"
+    # False for a file with no header, or the names to give its columns.
+    header: bool | tuple[str, ...] | None = None
+    quotes: bool = True
+    sheet: str | None = None
+    extra_fields: Literal["stop", "keep", "skip"] = "stop"
+    missing: tuple[str, ...] = ()
+    decimal: Literal[".", ","] | None = None
+    time_format: str | None = None
+
+    @property
+    def has_header_row(self) -> bool:
+        return self.header is None or self.header is True
+
+
+def setting(key: str, example: str) -> str:
+    """A layout key in a remedy, for both ways to give it."""
+    value = f'["{example}"]' if key == "missing" else f'"{example}"'
+    return f"{key} = {value} (for a flat table, --{key.replace('_', '-')} {example!r})"
+
+
+def plain_name(name: str) -> str:
+    """`Ordered At`, `ordered_at` and `orderedAt` name one column."""
+    return re.sub(r"[\s_\-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def header_rank(row: Sequence[str], wanted: Iterable[ColumnName]) -> tuple[int, int]:
+    """How much a row looks like the header: the wanted names that it holds, then its cells."""
+    cells = [plain_name(cell) for cell in row if cell.strip()]
+    return len({plain_name(name) for name in wanted if isinstance(name, str)} & {*cells}), len(
+        cells
+    )
+
+
+def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[ColumnName]) -> int:
+    """The number of the header among a file's first rows, which may begin with titles."""
+    ranks = [header_rank(row, wanted) for row in rows]
+    if (best := max(found for found, _ in ranks)) > 0:
+        return next(number for number, (found, _) in enumerate(ranks) if found == best)
+    widest = max(cells for _, cells in ranks)
+    return next(number for number, (_, cells) in enumerate(ranks) if 2 * cells > widest)
+
+
+def given_names(layout: Layout, width: int) -> list[str]:
+    """The column names of a file that has no header row."""
+    if isinstance(layout.header, tuple):
+        return list(layout.header)
+    return [str(position + 1) for position in range(width)]

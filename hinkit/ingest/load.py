@@ -1,0 +1,106 @@
+"""Telling a table from a manifest or a recipe, and reading it into a network."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hinkit.errors import InputError, choices
+from hinkit.ingest.build import build_network
+from hinkit.ingest.doubts import doubtful_nodes
+from hinkit.ingest.flat import flat_manifest
+from hinkit.ingest.manifest import Manifest, parse_manifest, read_toml
+from hinkit.ingest.origin import Origin
+from hinkit.ingest.recipe import RECIPES, recipe_origin
+from hinkit.ingest.report import Report
+from hinkit.ingest.sources import Sources
+from hinkit.network.network import Network
+
+Loadable = str | Path | pd.DataFrame | Mapping[str, Any]
+
+
+def load_network(
+    source: Loadable | Network,
+    folder: str | Path | None,
+    frames: Mapping[str, pd.DataFrame],
+    flat: Mapping[str, Any],
+) -> tuple[Network, str, Report]:
+    """The network, its source in words, and what was left out. `flat` describes a flat table."""
+    if isinstance(source, Network):
+        _refuse_flat_options(flat, "A Network")
+        return source, "a network made in Python", Report()
+    origin = _find_origin(source, folder, flat)
+    manifest = parse_manifest(origin.content, origin.name)
+    _check_frames(frames, _file_names(manifest), origin.name)
+    report = Report(notes=list(origin.notes))
+    sources = Sources(origin.folder, {**origin.frames, **frames}, report)
+    network = build_network(manifest, sources, report)
+    # The remedies are changes to the manifest, and a recipe's is not the user's to change.
+    if not origin.is_recipe:
+        report.warnings += doubtful_nodes(network)
+    return network, origin.name, report
+
+
+def _find_origin(source: Loadable, folder: str | Path | None, flat: Mapping[str, Any]) -> Origin:
+    files = None if folder is None else Path(folder).expanduser()
+    if isinstance(source, pd.DataFrame):
+        return _flat_origin(source, "a pandas frame", files, flat)
+    if isinstance(source, Mapping):
+        _refuse_flat_options(flat, "A manifest")
+        return Origin("the manifest", source, files or Path())
+    if not isinstance(source, str | Path):
+        raise InputError(
+            f"Cannot load a {type(source).__name__}. Give a path, a recipe's name, a pandas frame "
+            "or a manifest as a dict."
+        )
+    if isinstance(source, str) and source in RECIPES and not Path(source).is_file():
+        _refuse_flat_options(flat, "A recipe")
+        return recipe_origin(source, files)
+    path = Path(source).expanduser()
+    if path.is_dir() and (path / "network.toml").exists():
+        path = path / "network.toml"
+    if path.suffix.lower() == ".toml":
+        _refuse_flat_options(flat, "A network.toml")
+        return Origin(repr(str(path)), read_toml(path), files or path.parent)
+    if not flat and not path.is_file() and (not path.suffix or _is_near_recipe(path.name)):
+        raise InputError(
+            f"{str(source)!r} is no table, network.toml or recipe. For a recipe: "
+            f"{choices(path.name, RECIPES)}"
+        )
+    return _flat_origin(path, repr(str(path)), files, flat)
+
+
+def _check_frames(frames: Mapping[str, pd.DataFrame], files: list[str], manifest: str) -> None:
+    for name, frame in frames.items():
+        if name not in files:
+            raise InputError(f"No file in {manifest} is {name!r}. {choices(name, files)}")
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError(f"frames[{name!r}] is a {type(frame).__name__}. Give a pandas frame.")
+
+
+def _flat_origin(
+    table: Path | pd.DataFrame, name: str, files: Path | None, flat: Mapping[str, Any]
+) -> Origin:
+    if files is not None:
+        raise InputError("--from is for a recipe or a network.toml. Give the table's whole path.")
+    return Origin(name, flat_manifest(table, **flat))
+
+
+def _refuse_flat_options(flat: Mapping[str, Any], kind: str) -> None:
+    if flat:
+        raise InputError(
+            f"{kind} describes its own files, and the option {next(iter(flat))!r} is for a flat "
+            "table. Leave it out."
+        )
+
+
+def _is_near_recipe(name: str) -> bool:
+    return bool(get_close_matches(name.casefold(), RECIPES, cutoff=0.8))
+
+
+def _file_names(manifest: Manifest) -> list[str]:
+    joins = [spec.join for spec in manifest.relations.values() if spec.join]
+    sources = [*manifest.nodes.values(), *manifest.relations.values(), *joins]
+    return sorted({source.file for source in sources if isinstance(source.file, str)})

@@ -1,0 +1,153 @@
+"""From a manifest's section and its tables to a clean frame, as `assemble` takes it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from hinkit.arrays import Bools, Ints
+from hinkit.errors import InputError
+from hinkit.ingest.amounts import read_numbers
+from hinkit.ingest.columns import Column, Table, mask
+from hinkit.ingest.filters import Condition
+from hinkit.ingest.layout import ColumnName
+from hinkit.ingest.manifest import End, Join, NodeSpec, RelationSpec
+from hinkit.ingest.report import Report, examples
+from hinkit.ingest.sources import Sources
+from hinkit.ingest.times import read_times
+
+_MOST_JOINED_ROWS = 100_000_000
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """Some rows of a table, or of two that are joined. None stands for all, in order."""
+
+    tables: Sequence[tuple[Table, Ints | None]]
+
+    def __getitem__(self, name: ColumnName) -> Column:
+        table, rows = next((part for part in self.tables if name in part[0]), self.tables[0])
+        return table[name] if rows is None else table[name].take(rows)
+
+    def where(self, keep: Bools) -> "_Rows":
+        if keep.all():
+            return self
+        kept = np.flatnonzero(keep)
+        return _Rows([(table, kept if rows is None else rows[kept]) for table, rows in self.tables])
+
+
+@dataclass
+class RelationRows:
+    frame: pd.DataFrame
+    # The pairs of the target's rows that a filter left out.
+    filtered: list[pd.DataFrame] = field(default_factory=list)
+
+
+def node_rows(name: str, spec: NodeSpec, sources: Sources, report: Report) -> pd.DataFrame:
+    assert spec.id is not None
+    needed = [spec.id, *spec.required]
+    table = sources.table(spec, needed if spec.name is None else [*needed, spec.name])
+    rows = _filled(_Rows([(table, None)]), needed, lambda n: report.skip(name, "blank id", n))
+    frame = pd.DataFrame({"id": rows[spec.id].ids()})
+    return frame if spec.name is None else frame.assign(name=rows[spec.name].ids())
+
+
+def relation_rows(name: str, spec: RelationSpec, sources: Sources, report: Report) -> RelationRows:
+    conditions = [Condition.parse(text) for text in spec.filter]
+    owners = {"user": spec.follows.user, "item": spec.follows.item} if spec.follows else {}
+    ends = [end.column for end in (spec.start, spec.end) if end.column is not None]
+    named = [*ends, *spec.required, spec.time, spec.value, *owners.values()]
+    named += [condition.column for condition in conditions]
+    wanted = list(dict.fromkeys(column for column in named if column is not None))
+    rows = _open(name, spec, wanted, sources, report)
+    rows = _filled(rows, [*ends, *spec.required], lambda n: report.skip(name, "blank id", n))
+    filtered = []
+    for condition in conditions:
+        holds = condition.holds(column := rows[condition.column])
+        if len(holds) and not holds.any():
+            raise InputError(
+                f"No row of {name} passes the filter {condition.text!r}. The column holds values "
+                f"such as {examples(column.ids().categories)}."
+            )
+        report.skip(name, f"not {condition.text}", np.count_nonzero(~holds))
+        if spec.target:
+            filtered.append(_pairs(rows.where(~holds), spec)[0].dropna())
+        rows = rows.where(holds)
+    frame, row_of_pair = _pairs(rows, spec)
+    for key, column_name, read in (
+        ("time", spec.time, read_times),
+        ("value", spec.value, read_numbers),
+    ):
+        if column_name is not None:
+            numbers = read(rows[column_name])
+            if blank := np.count_nonzero(np.isnan(numbers)):
+                report.notes.append(f"{blank:,} of the rows of {name} have no {key}, and are kept.")
+            frame[key] = numbers[row_of_pair]
+    for key, column_name in owners.items():
+        frame[key] = rows[column_name].ids()[row_of_pair]
+    is_whole = (frame["source"].notna() & frame["target"].notna()).to_numpy()
+    report.skip(name, "blank id", np.count_nonzero(~is_whole))
+    return RelationRows(frame if is_whole.all() else frame[is_whole], filtered)
+
+
+def _open(
+    name: str, spec: RelationSpec, wanted: list[ColumnName], sources: Sources, report: Report
+) -> _Rows:
+    if spec.join is None:
+        return _Rows([(sources.table(spec, wanted), None)])
+    table = sources.table(spec, [spec.join.on, *wanted])
+    key = spec.join.column or spec.join.on
+    other = sources.table(spec.join, [key, *(column for column in wanted if column not in table)])
+    for column in wanted:
+        if column not in table and column not in other:
+            raise InputError(f"{table.lacks(column)} Nor has {other.name}, which is joined to it.")
+    return _joined(name, table, other, spec.join, report)
+
+
+def _joined(name: str, table: Table, other: Table, join: Join, report: Report) -> _Rows:
+    """Each row beside each of its matches, or beside blanks where it has none."""
+    keys, other_keys = table[join.on].ids(), other[join.column or join.on].ids()
+    codes = keys.set_categories(other_keys.categories).codes
+    left = pd.DataFrame({"key": codes, "left": np.arange(len(codes))})
+    right = pd.DataFrame({"key": other_keys.codes, "right": np.arange(len(other_keys))})
+    right = right[right["key"] >= 0]
+    size = np.bincount(right["key"])[codes[codes >= 0]].sum()
+    if size > max(_MOST_JOINED_ROWS, len(left), len(right)):
+        raise InputError(
+            f"Joining {table.name} to {other.name} on {join.on!r} would give {size:,} rows, since "
+            "its values repeat in both. Join on a column that is unique in one of them."
+        )
+    if len(lonely := keys[codes < 0].dropna()):
+        report.warnings.append(
+            f"{len(lonely):,} of the rows of {name} have no match in {other.name}, such as those "
+            f"whose {join.on!r} is {examples(lonely.unique())}."
+        )
+    both = left.merge(right, "left", "key").fillna(-1).astype(np.int64)
+    return _Rows([(table, both["left"].to_numpy()), (other, both["right"].to_numpy())])
+
+
+def _filled(rows: _Rows, needed: Sequence[ColumnName], count: Callable[[int], None]) -> _Rows:
+    """Rows with no id go first, so that a title or a total among them need hold no number."""
+    columns = (rows[name] for name in dict.fromkeys(needed))
+    texts = (column.cells if column.holds_lists else column.strings() for column in columns)
+    keep = np.logical_and.reduce([mask(pc.is_valid(text)) for text in texts])
+    count(np.count_nonzero(~keep))
+    return rows.where(keep)
+
+
+def _pairs(rows: _Rows, spec: RelationSpec) -> tuple[pd.DataFrame, Ints]:
+    """A row with lists at its ends gives every pair of their parts. Also each pair's row."""
+
+    def parts(rows_of: Ints | None, end: End) -> tuple[pd.Categorical, Ints]:
+        assert end.column is not None
+        column = rows[end.column] if rows_of is None else rows[end.column].take(rows_of)
+        column, origin = column.parts(end.split)
+        return column.ids(end.missing, end.lowercase), origin
+
+    starts, row_of_start = parts(None, spec.start)
+    is_one_each = len(row_of_start) == 0 or row_of_start[-1] == len(row_of_start) - 1
+    targets, start_of_pair = parts(None if is_one_each else row_of_start, spec.end)
+    frame = pd.DataFrame({"source": starts[start_of_pair], "target": targets})
+    return frame, row_of_start[start_of_pair]

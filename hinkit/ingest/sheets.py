@@ -1,0 +1,81 @@
+"""Spreadsheets. Every cell becomes the text that a CSV export in ISO style would hold."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from hinkit.errors import InputError, choices
+from hinkit.ingest.columns import Table
+from hinkit.ingest.grid import grid_table, text_cells
+from hinkit.ingest.layout import (
+    HEAD_ROWS,
+    ColumnName,
+    Layout,
+    find_header,
+    given_names,
+    header_rank,
+)
+
+
+def read_sheet(path: Path, name: str, wanted: Sequence[ColumnName], layout: Layout) -> Table:
+    """The stated sheet, or else the one that holds the most of the wanted columns."""
+    try:
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        sheet = layout.sheet or _choose_sheet(book, name, wanted)
+        if sheet not in book.sheet_names:
+            raise InputError(f"{name} has no sheet {sheet!r}. {choices(sheet, book.sheet_names)}")
+        rows = _rows(book, sheet)
+    except CalamineError as error:
+        raise InputError(
+            f"{name} cannot be read as a spreadsheet ({error}). Save it again, with no password."
+        ) from None
+    if len(book.sheet_names) > 1:
+        name = f"{name}, sheet {sheet!r}"
+    if not any(map(any, rows)):
+        raise InputError(f"{name} is empty. Export it again, or name another file.")
+    start, header = 0, given_names(layout, len(rows[0]))
+    if layout.has_header_row:
+        blank = next(number for number, row in enumerate(rows) if any(row))
+        start = blank + find_header(rows[blank : blank + HEAD_ROWS], wanted) + 1
+        header = rows[start - 1]
+    cells = text_cells(rows[start:], len(rows[0]))
+    width = min(len(header), cells.num_columns)
+    return grid_table(
+        name,
+        header[:width],
+        cells.select(range(width)),
+        lambda row: f"row {start + row + 1}",
+        layout,
+    )
+
+
+def _choose_sheet(book: CalamineWorkbook, name: str, wanted: Sequence[ColumnName]) -> str:
+    if len(book.sheet_names) == 1:
+        return book.sheet_names[0]
+    found = {}
+    for sheet in book.sheet_names:
+        ranks = [header_rank(row, wanted) for row in _rows(book, sheet, HEAD_ROWS)]
+        named, cells = max(ranks, default=(0, 0))
+        found[sheet] = (named, cells > 0)
+    best = [sheet for sheet in found if found[sheet] == max(found.values())]
+    if len(best) > 1 and found[best[0]][0] > 0:
+        raise InputError(
+            f"The sheets {' and '.join(map(repr, best))} of {name} all have the wanted columns. "
+            f'Name one with sheet = "{best[0]}" (for a flat table, --sheet).'
+        )
+    return best[0]
+
+
+def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[list[str]]:
+    rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False, nrows=most)
+    return [[_text(cell) for cell in row] for row in rows]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell).strip()

@@ -1,0 +1,50 @@
+"""Opening what a manifest's sections read their rows from."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import pandas as pd
+
+from hinkit.errors import InputError
+from hinkit.ingest.columns import Table
+from hinkit.ingest.layout import ColumnName, Layout
+from hinkit.ingest.manifest import Source
+from hinkit.ingest.report import Report
+from hinkit.ingest.tables import read_table
+
+
+class Sources:
+    """Files under `folder`, and frames that stand in for some. Each file is read once."""
+
+    def __init__(self, folder: Path, frames: Mapping[str, pd.DataFrame], report: Report) -> None:
+        self._folder = folder
+        self._frames = frames
+        self._report = report
+        self._tables: dict[Hashable, Table] = {}
+
+    def table(self, spec: Source, wanted: Sequence[ColumnName]) -> Table:
+        layout = Layout(**{key: getattr(spec, key) for key in Layout.__struct_fields__})
+        if isinstance(spec.file, pd.DataFrame):
+            return read_table(spec.file, wanted, layout)
+        if not isinstance(spec.file, str | Path):
+            raise InputError(f"The file {spec.file!r} is neither a path nor a pandas frame.")
+        if spec.file in self._frames:
+            return read_table(self._frames[str(spec.file)], wanted, layout, str(spec.file))
+        # These keys say what cells mean, and play no part in finding them.
+        meanings = {key: getattr(layout, key) for key in ("missing", "decimal", "time_format")}
+        key = (spec.file, msgspec.structs.replace(layout, **dict.fromkeys(meanings)))
+        table = self._tables.get(key)
+        # Other columns may be on another sheet.
+        if table is None or not any(name in table for name in wanted):
+            path = self._folder / Path(spec.file).expanduser()
+            table = self._tables[key] = read_table(path, wanted, layout)
+            for reason, rows in table.skipped.items():
+                self._report.skip(path.name, reason, rows)
+            for reason, rows in table.mended.items():
+                self._report.warnings.append(f"{rows:,} of the rows in {table.name} had {reason}.")
+        return replace(table, layout=msgspec.structs.replace(table.layout, **meanings))
+
+    def close(self) -> None:
+        self._tables.clear()

@@ -1,0 +1,99 @@
+"""The one way in for tables: delimited text, Parquet, spreadsheets and pandas frames."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hinkit.errors import InputError
+from hinkit.ingest.columns import Table
+from hinkit.ingest.delimited import read_delimited
+from hinkit.ingest.layout import ColumnName, Layout
+from hinkit.ingest.sheets import read_sheet
+
+_PARQUET = {".parquet", ".pq"}
+_SHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_NO_TABLES = {".zip", ".7z", ".bz2", ".xz", ".zst", ".tar", ".json", ".jsonl", ".pkl", ".pdf"}
+
+
+def read_table(
+    source: str | Path | pd.DataFrame,
+    wanted: Sequence[ColumnName] = (),
+    layout: Layout | None = None,
+    name: str | None = None,
+) -> Table:
+    """Open a table. The `wanted` columns show which row is the header, and what separates fields.
+
+    `table["sku"]` then gives a column or a clear error, and `"sku" in table` tests for one.
+    `name` is what messages call a frame.
+    """
+    layout = layout or Layout()
+    if isinstance(source, pd.DataFrame):
+        return _frame_table(source, f"the frame {name!r}" if name else "the frame", layout)
+    path = Path(source).expanduser()
+    name, ending = repr(str(source)), path.suffix.lower()
+    require_file(path, folder_too=ending in _PARQUET)
+    if ending in _PARQUET:
+        return _parquet_table(path, name, layout)
+    if ending in _NO_TABLES:
+        raise InputError(
+            f"{name} is a {ending} file. Unpack or convert it: hinkit reads delimited text "
+            "(plain or .gz), Parquet and spreadsheets."
+        )
+    if layout.header is None and any(isinstance(column, int) for column in wanted):
+        raise InputError(
+            f"Columns of {name} are given by position, so say whether its first row is a header: "
+            "set header = true or header = false."
+        )
+    return (read_sheet if ending in _SHEETS else read_delimited)(path, name, wanted, layout)
+
+
+def require_file(path: Path, *, folder_too: bool = False) -> None:
+    if path.is_dir() and not folder_too:
+        raise InputError(f"{str(path)!r} is a folder. Name a file in it.")
+    if not path.exists():
+        others = {other.name.casefold(): other.name for other in path.parent.glob("*")}
+        near = get_close_matches(path.name.casefold(), others, n=1)
+        remedy = f"Did you mean {others[near[0]]!r}?" if near else "Check its name and folder."
+        raise InputError(f"The file {str(path)!r} does not exist. {remedy}")
+
+
+def _frame_table(frame: pd.DataFrame, name: str, layout: Layout) -> Table:
+    levels = [level for level in frame.index.names if level is not None and level not in frame]
+    if levels:
+        frame = frame.reset_index(levels)
+
+    def read(number: int) -> pa.Array:
+        column = frame.iloc[:, number]
+        try:
+            return pa.array(column, from_pandas=True)
+        except (pa.ArrowException, OverflowError):
+            # Mixed types, such as the ids 7 and "p7".
+            return pa.array(column.astype(object).map(str, na_action="ignore"), from_pandas=True)
+
+    return Table(name, [str(label) for label in frame.columns], read, _row_number, layout)
+
+
+def _parquet_table(path: Path, name: str, layout: Layout) -> Table:
+    def damaged(error: Exception) -> InputError:
+        return InputError(f"{name} cannot be read as Parquet ({error}). Export it again.")
+
+    def read(number: int) -> pa.ChunkedArray:
+        try:
+            return files.read([header[number]]).column(0)
+        except (pa.ArrowException, OSError) as error:
+            raise damaged(error) from None
+
+    try:
+        files = pq.ParquetDataset(path)
+        header = files.schema.names
+    except (pa.ArrowException, OSError) as error:
+        raise damaged(error) from None
+    return Table(name, header, read, _row_number, layout)
+
+
+def _row_number(row: int) -> str:
+    return f"row {row + 1}"

@@ -1,0 +1,165 @@
+"""Times as people write them, as seconds since 1970. A time with no zone counts as UTC."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hinkit.arrays import Floats
+from hinkit.errors import InputError, choices
+from hinkit.ingest.amounts import NOTHING, as_floats, is_numeric, mend_or_list, read_numbers
+from hinkit.ingest.columns import Column, mask
+from hinkit.ingest.layout import setting
+
+_DAY = 86_400
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+# Spreadsheets count days from 30 December 1899.
+_SERIAL_OF_1970 = 25_569
+_UNITS = ("seconds", "milliseconds", "spreadsheet")
+
+# Patterns for a day, once its punctuation has been turned into spaces.
+_PLAIN_DAYS = (
+    *("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d"),
+    *("%d %b %y", "%b %d %y", "%Y %m", "%b %Y", "%B %Y"),
+)
+_ORDERS = {
+    "day-first": ("%d %m %Y", "%d %m %y"),
+    "month-first": ("%m %d %Y", "%m %d %y"),
+    "year-first": ("%y %m %d",),
+}
+_WEEKDAY_OR_ORDINAL = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b")
+_DAY_AND_CLOCK = (
+    r"(?is)^(?P<day>.*?)(?:[T\s,]+(?:at )?(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
+    r"(?::(?P<second>[0-6]\d(?:[.,]\d+)?))?[\s\x{202f}]?(?P<half>[ap]m)?\s?(?:Z|UTC|GMT)?"
+    r"(?:(?P<zone_hour>[+-]\d\d):?(?P<zone_minute>\d\d)?)?)?$"
+)
+
+
+def read_times(column: Column) -> Floats:
+    """NaN stands for a blank cell. The whole column decides whether the day or month is first."""
+    cells, stated = column.cells, column.layout.time_format
+    if pa.types.is_date(cells.type):
+        cells = cells.cast(pa.timestamp("s"))
+    if pa.types.is_timestamp(cells.type):
+        return _seconds(cells)
+    if stated and "%" in stated:
+        return _by_pattern(column, stated)
+    if stated and stated not in (known := (*_ORDERS, *_UNITS)):
+        raise InputError(
+            f"Unknown time_format {stated!r}. {choices(stated, known)} "
+            "A pattern such as '%d/%m/%Y %H:%M' also works."
+        )
+    if is_numeric(cells.type) or stated in _UNITS:
+        return _from_numbers(column, read_numbers(column))
+    texts = column.strings(NOTHING)
+    # Trying a sample first spares a pass over a column that is of another kind.
+    sample = texts.drop_null()[:100]
+    for kind in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
+        try:
+            sample.cast(kind)
+            cells = texts.cast(kind)
+        except pa.ArrowInvalid:
+            continue
+        if kind != pa.float64():
+            return _seconds(cells)
+        return _from_numbers(column, read_numbers(replace(column, cells=cells)))
+    if mask(pc.match_substring_regex(sample, r"^[\d,]+(\.\d+)?$")).mean() > 0.5:
+        return _from_numbers(column, read_numbers(column))
+    return _from_dates(column, texts)
+
+
+def _seconds(stamps: pa.Array) -> Floats:
+    return as_floats(stamps.cast(pa.int64())) / _PER_SECOND[stamps.type.unit]
+
+
+def _by_pattern(column: Column, pattern: str) -> Floats:
+    texts = column.strings(NOTHING)
+    try:
+        stamps = pd.to_datetime(texts.to_pandas(), format=pattern, errors="coerce", utc=True)
+    except (ValueError, re.error) as error:
+        raise InputError(f"The time_format {pattern!r} cannot be used: {error}.") from None
+    seconds = _seconds(pa.array(stamps))
+    if (bad := np.isnan(seconds) & mask(texts.is_valid())).any():
+        raise column.refuse(bad, f"does not fit the time_format {pattern!r}. Mend one of them.")
+    return seconds
+
+
+def _from_numbers(column: Column, numbers: Floats) -> Floats:
+    unit = column.layout.time_format
+    if unit not in _UNITS and not np.isnan(numbers).all():
+        low, high = np.nanmin(numbers), np.nanmax(numbers)
+        for pattern, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M%S", 10**6)):
+            if low >= 1900_01_01 * scale and high < 2100_00_00 * scale:
+                return _by_pattern(column, pattern)
+        if low >= 20_000 and high < 60_000:
+            unit = "spreadsheet"
+    if unit == "spreadsheet":
+        return np.round((numbers - _SERIAL_OF_1970) * _DAY, 3)
+    if unit in _UNITS:
+        return numbers / (1e3 if unit == "milliseconds" else 1)
+    # Ten billion seconds is the year 2286, so a larger number counts a finer unit.
+    return numbers / 1e3 ** np.searchsorted([1e10, 1e13, 1e16], np.abs(numbers))
+
+
+def _from_dates(column: Column, texts: pa.Array) -> Floats:
+    coded = texts.dictionary_encode()
+    parts = pc.extract_regex(coded.dictionary, _DAY_AND_CLOCK)
+    days = parts.field("day").dictionary_encode()
+    day_of_row = days.indices.take(coded.indices)
+    written, stated = days.dictionary.to_pylist(), column.layout.time_format
+    # Two-digit years stand first only with dashes, as in 24-01-31.
+    dashed = all("-" in day for day in written)
+    orders = [stated] if stated else [each for each in _ORDERS if dashed or each != "year-first"]
+    is_filled = mask(texts.is_valid())
+    readings = {}
+    for order in orders:
+        starts = pa.array([_midnight(day, order) for day in written], pa.float64())
+        readings[order] = as_floats(starts.take(day_of_row))
+    failures = {order: np.isnan(seconds) & is_filled for order, seconds in readings.items()}
+    fitting = [order for order in orders if not failures[order].any()]
+    if not fitting:
+        if (never := np.logical_and.reduce(list(failures.values()))).any():
+            raise column.refuse(
+                never,
+                f"is no {stated + ' ' if stated else ''}date or time that hinkit knows. "
+                f"{mend_or_list(texts[int(never.argmax())].as_py())} Another spelling can be "
+                'stated as a pattern, such as time_format = "%d/%m/%Y %H.%M".',
+            )
+        order = min(orders, key=lambda each: failures[each].sum())
+        raise column.refuse(failures[order], f"is not {order}, as other rows are. Use one order.")
+    for other in fitting[1:]:
+        if (differs := (readings[other] != readings[fitting[0]]) & is_filled).any():
+            raise column.refuse(
+                differs,
+                f"may be {fitting[0]} or {other}, and no row decides. "
+                f"Set {setting('time_format', fitting[0])}, or {other!r}.",
+            )
+    return readings[fitting[0]] + as_floats(pa.array(_clock(parts)).take(coded.indices))
+
+
+def _midnight(day: str, order: str) -> float | None:
+    words = re.findall(r"\d+|[^\W\d]+", _WEEKDAY_OR_ORDINAL.sub("", day.lower()))
+    text = " ".join("sep" if word == "sept" else word for word in words)
+    for pattern in (*_ORDERS[order], *_PLAIN_DAYS):
+        with suppress(ValueError):
+            return datetime.strptime(text, pattern).replace(tzinfo=UTC).timestamp()
+    return None
+
+
+def _clock(parts: pa.StructArray) -> Floats:
+    """The seconds from the day's midnight in UTC."""
+
+    def number(name: str) -> Floats:
+        text = pc.replace_substring(pc.utf8_ltrim(parts.field(name), "+-"), ",", ".")
+        return as_floats(pc.utf8_lpad(text, 1, "0"))
+
+    hour, half = number("hour"), pc.utf8_lower(parts.field("half"))
+    hour = np.where(mask(pc.equal(half, "")), hour, hour % 12 + 12 * mask(pc.equal(half, "pm")))
+    east = np.where(mask(pc.starts_with(parts.field("zone_hour"), "-")), -1, 1)
+    zone = east * (60 * number("zone_hour") + number("zone_minute"))
+    return 3600 * hour + 60 * (number("minute") - zone) + number("second")
