@@ -59,9 +59,7 @@ class Mining(ApiBase):
             values |= _paper_choices(values)
         chosen = _build_settings(values | {"users": users, "seed": seed} | settings)
         if jobs is not None and jobs < 1 and jobs != -1:
-            raise InputError(
-                f"Cannot run {jobs} jobs. Use 1 or more, or leave it out for every core."
-            )
+            raise InputError(f"Cannot run {jobs} jobs. Use 1 or more; the default is every core.")
         file = None if out is None else output_path(out, ".csv")
         mined = self._mine(chosen, engine, jobs)[0]
         if file:

@@ -7,11 +7,12 @@ import pandas as pd
 
 from hinkit.errors import InputError
 from hinkit.mining.measuring import Measuring, in_working_order
+from hinkit.mining.pair_split import split_by_source
 from hinkit.mining.panel import ACCURACY_DEPTH, FIDELITY_DEPTH, Panel
 from hinkit.mining.rules import Check, comparable, deltas
 from hinkit.mining.scorers import CountScorer, ModelScorer, Scorer
 from hinkit.mining.settings import MiningSettings, paths_to_mine
-from hinkit.mining.tables import Measurements, split_by_source
+from hinkit.mining.tables import Measurements
 from hinkit.network.measures import candidates
 from hinkit.network.metapath import MetaPath
 from hinkit.network.splits import split_view

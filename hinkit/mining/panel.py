@@ -1,6 +1,7 @@
 """The users on whom meta-paths are measured, and what a meta-path's lists give for them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,7 @@ from scipy.sparse import csr_array
 
 from hinkit.arrays import Bools, Floats, Ints, Keys
 from hinkit.network.splits import Split
-from hinkit.ranking.metrics import find_hits
-from hinkit.ranking.topk import NO_ITEM, top_k
+from hinkit.ranking.topk import NO_ITEM, Ranker
 
 FIDELITY_DEPTH = 10
 ACCURACY_DEPTH = 100
@@ -66,7 +66,9 @@ class Panel:
 
     def rank(self, scores: Floats, top: Ints, hits: Bools, above: float = -np.inf) -> None:
         """Fill one meta-path's part of `Lists` with the unseen items that score over `above`."""
-        scores = np.where(scores > above, scores, -np.inf)
-        items = top_k(scores, ACCURACY_DEPTH, self.keys, self.item_keys, self.seen).items
-        top[:, : items.shape[1]] = items[:, :FIDELITY_DEPTH]
-        hits[:] = find_hits(items, self.held_out, ACCURACY_DEPTH)
+        best, hits[:] = self._ranker.rank(scores, FIDELITY_DEPTH, ACCURACY_DEPTH, above)
+        top[:, : best.items.shape[1]] = best.items
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self.keys, self.item_keys, self.seen, self.held_out)

@@ -7,12 +7,13 @@ from hinkit.errors import InputError
 from hinkit.mining.panel import Lists, Panel
 from hinkit.mining.settings import MiningSettings
 from hinkit.models.audience import Audience
-from hinkit.models.base import ModelSettings, Recommender
+from hinkit.models.base import Recommender
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import long_form
 from hinkit.network.view import View
 from hinkit.paths.blocks import BlockCounter
 from hinkit.paths.engine import Engine
+from hinkit.settings import SeededSettings
 
 _MOST_SCORES_AT_ONCE = 2**22
 
@@ -67,7 +68,7 @@ class ModelScorer:
         return lists
 
 
-def model_settings(settings: MiningSettings, path: str) -> ModelSettings:
+def model_settings(settings: MiningSettings, path: str) -> SeededSettings:
     if "path" in settings.model:
         raise InputError("Mining tries every meta-path, so 'path' cannot be set. Leave it out.")
     return _fitted_model().Settings.build({**settings.model, "path": path, "seed": settings.seed})

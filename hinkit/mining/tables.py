@@ -13,8 +13,6 @@ from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import format_path
 from hinkit.network.schema import Schema
 
-TEST_SHARE = 0.3
-
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
@@ -77,14 +75,3 @@ class Measurements:
                 if name != "chance"
             }
         return pd.DataFrame(columns)
-
-
-def split_by_source(pairs: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Add the column `split`, which keeps all of a source's pairs on one side."""
-    numbers, sources = pd.factorize(pairs["source"])
-    is_test = np.random.default_rng(seed).permutation(len(sources)) < round(
-        TEST_SHARE * len(sources)
-    )
-    pairs = pairs.reset_index(drop=True)
-    pairs.insert(2, "split", np.where(is_test[numbers], "test", "train"))
-    return pairs

@@ -4,16 +4,17 @@ import numpy as np
 
 from hinkit.arrays import Floats
 from hinkit.models.audience import Audience
-from hinkit.models.base import ModelSettings, Recommender
+from hinkit.models.base import Recommender
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import parse_user_item_path
 from hinkit.network.schema import Step
 from hinkit.network.view import DEGREE_WEIGHTED, View
 from hinkit.paths.blocks import BlockCounter
 from hinkit.paths.matrix_engine import MatrixEngine
+from hinkit.settings import SeededSettings
 
 
-class PathCountSettings(ModelSettings, frozen=True):
+class PathCountSettings(SeededSettings, frozen=True):
     # By default the items of the users who share an item: UPUP.
     path: str | None = None
 
