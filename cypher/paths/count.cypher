@@ -1,6 +1,7 @@
 // The walks from some nodes along a meta-path. Each start brings the walks that reached it.
-UNWIND $starts AS start
-MATCH (n0:<<label>> {<<start_id>>: start.id})
-WITH n0, start.walks AS walks
+UNWIND $sources AS source
+WITH source.id AS id, source.walks AS walks
+// Ladybug fails on some later clauses if this condition is written as a property map.
+MATCH (n0:<<label>>) WHERE n0.<<start_id>> = id
 <<hops>>
-RETURN collect(<<end>>.<<end_id>>) AS ends, collect(walks) AS counts
+RETURN collect(<<end>>.<<end_id>>) AS targets, collect(walks) AS counts

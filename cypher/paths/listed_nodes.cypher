@@ -1,3 +1,4 @@
 // Each entry also lists the neighbours that the view hides from its node.
 UNWIND $nodes AS entry
-MATCH (node:<<label>> {<<id>>: entry.id})
+WITH <<fields>>
+MATCH (node:<<label>>) WHERE node.<<id>> = id

@@ -42,7 +42,7 @@ class PathQueries:
             end_id=self._id(path.end),
         )
         entries = zip(self._ids(path.start, starts), walks.tolist(), strict=True)
-        return Query(text, {"starts": [{"id": id_, "walks": count} for id_, count in entries]})
+        return Query(text, {"sources": [{"id": id_, "walks": count} for id_, count in entries]})
 
     def neighbours(self, step: Step, nodes: Ints | None, hidden: csr_array) -> Query:
         """`nodes` is None for all of them."""
@@ -70,7 +70,7 @@ class PathQueries:
         text = fill(
             "paths/segment",
             nodes=anchor.text,
-            kept="node, entry" if hidden_onward.nnz else "node",
+            kept="node, hidden_last" if hidden_onward.nnz else "node",
             back=self._arrow(back),
             onward=self._arrow(onward),
             **self._far_end("first", back, hidden_back),
@@ -122,12 +122,13 @@ class PathQueries:
             for entry, low, high in zip(entries, bounds, bounds[1:], strict=False):
                 # No id is blank, and Ladybug cannot tell the type of an empty list.
                 entry[f"hidden_{name}"] = ids[low:high] or [""]
-        text = fill("paths/listed_nodes", label=self._label(kind), id=self._id(kind))
+        fields = ", ".join(f"entry.{field} AS {field}" for field in entries[0])
+        text = fill("paths/listed_nodes", fields=fields, label=self._label(kind), id=self._id(kind))
         return Query(text, {"nodes": entries})
 
     def _far_end(self, name: str, step: Step, hidden: csr_array | None = None) -> dict[str, str]:
         """The slots for the node, called `name`, at which a step arrives."""
-        condition = f"\nWHERE NOT {name}.{self._id(step.end)} IN entry.hidden_{name}"
+        condition = f"\nWHERE NOT {name}.{self._id(step.end)} IN hidden_{name}"
         return {
             f"{name}_label": self._to(step),
             f"{name}_id": self._id(step.end),

@@ -7,17 +7,15 @@ or a damaged one is never opened.
 import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import quote as percent_encode
 
 import ladybug
 import pyarrow as pa
 
 from hinkit.errors import HinkitError
 from hinkit.network.network import Network
-from hinkit.network.schema import Schema
 from hinkit.progress import log
 from hinkit.store.ladybug_connector import LadybugConnector, execute, open_database
-from hinkit.store.naming import Naming, NodeNaming, RelationNaming
+from hinkit.store.naming import embedded_naming
 from hinkit.store.properties import edge_properties
 from hinkit.store.query import Query, fill, quote
 from hinkit.store.store import Store
@@ -57,15 +55,6 @@ def build_embedded(network: Network, folder: Path) -> Path:
         except RuntimeError as error:
             raise HinkitError(f"The embedded database could not be written: {error}") from error
         return path.replace(folder / _file_name(path))
-
-
-def embedded_naming(schema: Schema) -> Naming:
-    """The schema's names, but Ladybug takes a dot for the end of a database's name."""
-    escapes = {ord(mark): percent_encode(mark) for mark in "%\\"} | {ord("."): "%2E"}
-    return Naming(
-        {kind.name: NodeNaming(kind.name.translate(escapes)) for kind in schema.node_types},
-        {each.name: RelationNaming(each.name.translate(escapes)) for each in schema.relations},
-    )
 
 
 def _write(network: Network, connection: ladybug.Connection) -> None:

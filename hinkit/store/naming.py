@@ -1,5 +1,7 @@
 """What a database calls the parts of a network. Every template takes its names from here."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from hinkit.network.schema import Schema
@@ -28,9 +30,15 @@ class Naming(msgspec.Struct, frozen=True):
     relations: dict[str, RelationNaming]
 
 
-def natural_naming(schema: Schema) -> Naming:
+def natural_naming(schema: Schema, spell: Callable[[str], str] = str) -> Naming:
     """Node types are labels, and relations are relationship types."""
     return Naming(
-        {kind.name: NodeNaming(kind.name) for kind in schema.node_types},
-        {relation.name: RelationNaming(relation.name) for relation in schema.relations},
+        {kind.name: NodeNaming(spell(kind.name)) for kind in schema.node_types},
+        {relation.name: RelationNaming(spell(relation.name)) for relation in schema.relations},
     )
+
+
+def embedded_naming(schema: Schema) -> Naming:
+    """Ladybug reads a dot as the end of a database's name, and cannot escape a backslash."""
+    escapes = str.maketrans({"%": "%25", ".": "%2E", "\\": "%5C"})
+    return natural_naming(schema, lambda name: name.translate(escapes))

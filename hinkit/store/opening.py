@@ -5,7 +5,7 @@ from typing import Any
 
 from hinkit.network.network import Network
 from hinkit.network.schema import Schema
-from hinkit.store.naming import Naming, natural_naming
+from hinkit.store.naming import Naming, embedded_naming
 from hinkit.store.store import Store, StoreKind
 from hinkit.workspace.workspace import Record, Workspace
 
@@ -29,4 +29,4 @@ def open_store(workspace: Workspace, record: Record, network: Network) -> Store:
 
 
 def store_naming(record: Record, schema: Schema) -> Naming:
-    return natural_naming(schema)
+    return embedded_naming(schema)

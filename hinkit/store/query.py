@@ -8,8 +8,6 @@ from typing import Any
 
 _SLOT = re.compile(r"<<(\w+)>>")
 _COMMENT = re.compile(r"^//.*\n", re.MULTILINE)
-# Neo4j expands \uXXXX before it parses, even between backticks.
-_UNICODE_ESCAPE = re.compile(r"\\(?=u)")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -26,7 +24,8 @@ def fill(template: str, **slots: str) -> str:
 
 def quote(name: str) -> str:
     """A label, relationship type or property name, which stays a name whatever it holds."""
-    return "`" + _UNICODE_ESCAPE.sub(r"\\u005C", name.replace("`", "``")) + "`"
+    # Neo4j expands \uXXXX before it parses, even between backticks.
+    return "`" + name.replace("`", "``").replace("\\", "\\u005C") + "`"
 
 
 def literal(value: str | int) -> str:
