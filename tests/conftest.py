@@ -8,6 +8,8 @@ from hypothesis import settings
 
 from hinkit.cli.main import main
 
+pytest_plugins = ["tests.support.neo4j_fixtures"]
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
