@@ -1,0 +1,71 @@
+"""What every translator is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from hinkit.arrays import Floats, NamedArrays
+from hinkit.network.measures import candidates
+from hinkit.network.metapath import MetaPath
+from hinkit.network.schema import Schema
+from hinkit.settings import SeededSettings
+
+Decode = Literal["exact", "sample"]
+# Each source, with its right targets.
+Examples = dict[MetaPath, list[MetaPath]]
+
+
+class Proposal(NamedTuple):
+    """`path` is None for an improper output, which is no path from user to item."""
+
+    path: MetaPath | None
+    probability: float
+
+
+class Translator(ABC):
+    """A distribution over short meta-paths, given a long one. Only `learned` is saved.
+
+    `targets` holds every short path that a translation can be.
+    """
+
+    Settings: ClassVar[type[SeededSettings]] = SeededSettings
+
+    def __init__(self, schema: Schema, targets: list[MetaPath], settings: Any) -> None:
+        self.schema = schema
+        self.targets = targets
+        self.settings = settings
+        self.learned: NamedArrays = {}
+
+    @abstractmethod
+    def fit(self, examples: Examples) -> NamedArrays:
+        """Learn from the examples, and return the arrays that become `learned`."""
+
+    @abstractmethod
+    def probabilities(self, sources: Sequence[MetaPath]) -> Floats:
+        """p(target | source), with a row a source and a column for each of `self.targets`."""
+
+    def generate(self, sources: Sequence[MetaPath]) -> list[list[Proposal]]:
+        """Each source's outputs, best first, with no restriction to its candidates."""
+        return [ranked(self.targets, row) for row in self.probabilities(sources)]
+
+    def propose(self, sources: Sequence[MetaPath], decode: Decode) -> list[list[Proposal]]:
+        if decode == "sample":
+            return self.generate(sources)
+        return [
+            among_candidates(source, self.targets, ranked(self.targets, row))
+            for source, row in zip(sources, self.probabilities(sources), strict=True)
+        ]
+
+
+def ranked(targets: list[MetaPath], probabilities: Floats) -> list[Proposal]:
+    order = np.argsort(-probabilities, kind="stable")
+    return [Proposal(targets[n], float(probabilities[n])) for n in order]
+
+
+def among_candidates(
+    source: MetaPath, targets: list[MetaPath], proposals: list[Proposal]
+) -> list[Proposal]:
+    allowed = set(candidates(source, targets))
+    return [proposal for proposal in proposals if proposal.path in allowed]

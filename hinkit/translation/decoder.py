@@ -1,0 +1,113 @@
+"""The quasi-synchronous grammar that gives p(target | source tree).
+
+A symbol is a state aligned to a node of the source tree: a non-terminal to an inner node, and a
+pre-terminal to a leaf. A rule's children are aligned inside their parent's span.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from hinkit.network.metapath import MAX_LENGTH
+from hinkit.translation.inside import Forest, inside
+from hinkit.translation.layers import FeedForward, embeddings
+from hinkit.translation.semirings import Semiring, draw
+from hinkit.translation.tokens import Tokens
+from hinkit.translation.trees import Sources, Trees
+
+# Not -inf, so that a padding node, whose every rule is barred, still has a softmax.
+_BARRED = -1e9
+
+
+class Grammar(NamedTuple):
+    """The log probabilities of the rules, with a first dimension for the sources."""
+
+    # By non-terminal.
+    root: Tensor
+    # By non-terminal, side and child. The children are the non-terminals, then the pre-terminals.
+    children: Tensor
+    # By pre-terminal and token.
+    emission: Tensor
+
+    def inside(self, targets: Forest, semiring: Semiring) -> Tensor:
+        """The reduction over each target's derivations, by source and target.
+
+        A rule's two children are independent given the parent. So the chart holds, for each span,
+        what it is worth to each parent as a left and as a right child, and no rule tensor is made.
+        """
+        root, children, emission = map(semiring.from_log, self)
+        sources, parents = root.shape
+        to_nonterminal, to_preterminal = children.flatten(1, 2).split(
+            [parents, emission.shape[1]], dim=-1
+        )
+        wholes = []
+
+        def as_child(rules: Tensor, spans: Tensor) -> Tensor:
+            worth = semiring.product(spans, rules.mT)
+            return worth.view(sources, -1, parents, 2).transpose(0, 1)
+
+        def join(left: Tensor, right: Tensor) -> Tensor:
+            wholes.append(semiring.reduce(semiring.times(left[..., 0], right[..., 1]), 1))
+            return as_child(to_nonterminal, wholes[-1].transpose(0, 1))
+
+        inside(targets, as_child(to_preterminal, emission.mT), join)
+        at_roots = torch.cat(wholes)[targets.roots - emission.shape[-1]]
+        return semiring.reduce(semiring.times(at_roots, root), -1).T
+
+    def sample(self, count: int) -> list[list[Tokens]]:
+        """`count` targets for each source. One that outgrows any meta-path comes back empty."""
+        sources, parents = self.root.shape
+        children = self.children.exp()
+        # The symbols of all samples in one row, in reading order, and the sample of each.
+        owner = torch.arange(sources * count)
+        symbols = draw(self.root.exp()[owner // count])
+        while (opened := symbols < parents).any():
+            born = draw(children[owner[opened] // count, symbols[opened]].flatten(0, 1))
+            owner, symbols = (row.repeat_interleave(1 + opened) for row in (owner, symbols))
+            symbols[symbols < parents] = born
+            fits = owner.bincount()[owner] <= MAX_LENGTH + 1
+            owner, symbols = owner[fits], symbols[fits]
+        tokens = draw(self.emission.exp()[owner // count, symbols - parents])
+        sizes = owner.bincount(minlength=sources * count).tolist()
+        samples = [tuple(sample.tolist()) for sample in tokens.split(sizes)]
+        return [samples[first : first + count] for first in range(0, len(samples), count)]
+
+
+class Decoder(nn.Module):
+    def __init__(
+        self, vocabulary_size: int, dim: int, nonterminals: int, preterminals: int, layers: int
+    ) -> None:
+        super().__init__()
+        self.start = embeddings(dim)
+        self.nonterminals = embeddings(nonterminals, dim)
+        self.preterminals = embeddings(preterminals, dim)
+        self.as_parent, self.as_left, self.as_right, self.as_emitter = (
+            FeedForward(dim, layers) for _ in range(4)
+        )
+        self.tokens = nn.Linear(dim, vocabulary_size)
+
+    def forward(self, inner: Tensor, leaves: Tensor, trees: Trees, sources: Sources) -> Grammar:
+        nonterminals = (inner[:, :, None] + self.nonterminals).flatten(1, 2)
+        preterminals = (leaves[:, :, None] + self.preterminals).flatten(1, 2)
+        symbols = torch.cat([nonterminals, preterminals], dim=1)
+        is_gap = sources.is_token[:, 1:].repeat_interleave(len(self.nonterminals), dim=1)
+        root = (nonterminals @ self.start).masked_fill(~is_gap, _BARRED)
+        as_child = torch.cat([self.as_left(symbols), self.as_right(symbols)], dim=1)
+        scores = self.as_parent(nonterminals) @ as_child.mT
+        scores = scores.view(*trees.node.shape, len(self.nonterminals), 2, -1)
+        children = (scores + self._bars(trees)[:, :, None, None]).flatten(1, 2)
+        emission = self.tokens(self.as_emitter(preterminals))
+        return Grammar(*(rules.log_softmax(-1) for rules in (root, children, emission)))
+
+    def _bars(self, trees: Trees) -> Tensor:
+        """By source, inner node and child: what bars a child outside the node's span."""
+        start, end = trees.start[:, :, None], trees.end[:, :, None]
+        places = torch.arange(trees.node.shape[1] + 1)
+        holds_leaf = (start <= places) & (places < end)
+        holds_inner = (start <= start.mT) & (end.mT <= end) & (start.mT < end.mT)
+        holds = [
+            holds_inner.repeat_interleave(len(self.nonterminals), dim=2),
+            holds_leaf.repeat_interleave(len(self.preterminals), dim=2),
+        ]
+        return torch.where(torch.cat(holds, dim=2), 0.0, _BARRED)

@@ -1,0 +1,89 @@
+"""The pairs that a translator learns from and is scored on."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hinkit.errors import InputError
+from hinkit.mining.pair_split import split_by_source
+from hinkit.network.measures import Explainability
+from hinkit.network.metapath import MetaPath
+from hinkit.network.notation import format_path, parse_user_item_path
+from hinkit.network.schema import Schema
+from hinkit.translation.base import Examples
+
+_COLUMNS = ["source", "target", "split"]
+_SPLITS = ["train", "test"]
+
+
+@dataclass(frozen=True)
+class Task:
+    """Pairs as rows of source, target and split, and every short path that a translation can be."""
+
+    schema: Schema
+    rows: list[list[str]]
+    targets: list[MetaPath]
+    # Whether the rows are the user's own, and so do not change with the network.
+    given: bool = False
+
+    @classmethod
+    def mined(cls, schema: Schema, pairs: pd.DataFrame, rule: Explainability) -> "Task":
+        return cls(schema, pairs[_COLUMNS].to_numpy().tolist(), rule.targets(schema))
+
+    @classmethod
+    def of_rows(cls, schema: Schema, rows: list[list[str]], rule: Explainability) -> "Task":
+        """Whatever the rows give as a target is one, besides those that `rule` accepts."""
+        read = cache(partial(parse_user_item_path, schema=schema))
+        pairs = [(read(source), read(target)) for source, target, _ in rows]
+        targets = dict.fromkeys([*rule.targets(schema), *(target for _, target in pairs)])
+        return cls(schema, rows, list(targets), given=True)
+
+    def examples(self, split: str) -> Examples:
+        read = cache(partial(parse_user_item_path, schema=self.schema))
+        examples: Examples = {}
+        for source, target, side in self.rows:
+            if side == split:
+                examples.setdefault(read(source), []).append(read(target))
+        return examples
+
+
+def read_pairs(source: str | Path | pd.DataFrame, schema: Schema, seed: int) -> list[list[str]]:
+    """The distinct rows of a table of pairs. One with no `split` column is split by source."""
+    from hinkit.ingest.tables import read_table
+
+    table = read_table(source, _COLUMNS[:2], name="pairs")
+    columns = {name: table[name] for name in _COLUMNS if name != "split" or name in table}
+    pairs = pd.DataFrame({name: column.strings().to_pylist() for name, column in columns.items()})
+    pairs = pairs.dropna(how="all").fillna("")
+    if pairs.empty:
+        raise InputError(f"{table.name} holds no pairs. Give it a row for each source and target.")
+
+    def refuse(name: str, bad: pd.Series, problem: str) -> InputError:
+        flags = np.isin(np.arange(len(columns[name].cells)), pairs.index[bad])
+        return columns[name].refuse(flags, problem)
+
+    lengths = {}
+    for name in _COLUMNS[:2]:
+        paths = {}
+        for text in pairs[name].unique():
+            try:
+                paths[text] = parse_user_item_path(text, schema)
+            except InputError as error:
+                raise refuse(name, pairs[name] == text, f"is no meta-path. {error}") from None
+        lengths[name] = pairs[name].map({text: len(path) for text, path in paths.items()})
+        pairs[name] = pairs[name].map({text: format_path(p, schema) for text, p in paths.items()})
+    if (bad := lengths["target"] >= lengths["source"]).any():
+        raise refuse("target", bad, "is not shorter than its source. Are the columns swapped?")
+    if "split" not in pairs:
+        pairs = split_by_source(pairs, seed)
+    pairs["split"] = pairs["split"].str.lower()
+    if (bad := ~pairs["split"].isin(_SPLITS)).any():
+        raise refuse("split", bad, "is no split. Use 'train' or 'test'.")
+    if (bad := pairs.groupby("source")["split"].transform("nunique") > 1).any():
+        raise refuse(
+            "source", bad, "is in both splits. Put all of a source's pairs on the same side."
+        )
+    return pairs.drop_duplicates()[_COLUMNS].to_numpy().tolist()

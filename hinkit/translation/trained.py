@@ -1,0 +1,85 @@
+"""A trained translator as it is saved: plain arrays, and a stamp that says what made them."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from hinkit.arrays import NamedArrays
+from hinkit.errors import InputError
+from hinkit.fingerprint import fingerprint
+from hinkit.network.metapath import MetaPath, list_metapaths
+from hinkit.network.notation import long_form
+from hinkit.plugins import load_class
+from hinkit.translation.base import Decode, Proposal, Translator, among_candidates, ranked
+from hinkit.translation.pairs import Task
+from hinkit.translation.table import TRANSLATORS
+from hinkit.workspace.artifacts import Saved, Stamp
+
+_LEARNED = "learned."
+_MOST_ANSWERS = 2_000
+
+
+def translator_class(name: str) -> type[Translator]:
+    return load_class(name, TRANSLATORS, Translator)
+
+
+def inputs_of(task: Task) -> str:
+    return fingerprint(task.schema, task.rows, [long_form(target) for target in task.targets])
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """Beside the weights it keeps the answers for the likeliest sources, which so need no torch."""
+
+    name: str
+    task: Task
+    saved: Saved[NamedArrays]
+
+    @classmethod
+    def fit(cls, name: str, task: Task, values: Mapping[str, Any]) -> "Trained":
+        kind = translator_class(name)
+        translator = kind(task.schema, task.targets, kind.Settings.build(values))
+        examples = task.examples("train")
+        translator.learned = translator.fit(examples)
+        arrays = {_LEARNED + key: array for key, array in translator.learned.items()}
+        answered = _likely_sources(task, list(examples))
+        if answered:
+            arrays["answers"] = translator.probabilities(answered)
+        details = {
+            "answered": list(map(long_form, answered)),
+            "given_pairs": task.rows if task.given else None,
+        }
+        stamp = Stamp(inputs_of(task), translator.settings.as_dict(), details)
+        return cls(name, task, Saved(arrays, stamp))
+
+    @cached_property
+    def translator(self) -> Translator:
+        kind = translator_class(self.name)
+        settings = kind.Settings.build(self.saved.stamp.settings)
+        translator = kind(self.task.schema, self.task.targets, settings)
+        translator.learned = {
+            key.removeprefix(_LEARNED): array
+            for key, array in self.saved.content.items()
+            if key.startswith(_LEARNED)
+        }
+        return translator
+
+    def propose(self, source: MetaPath, decode: Decode) -> list[Proposal]:
+        """The source's candidates that the decoding gives, likeliest first."""
+        answered, text = self.saved.stamp.details["answered"], long_form(source)
+        if decode == "exact" and text in answered:
+            proposals = ranked(
+                self.task.targets, self.saved.content["answers"][answered.index(text)]
+            )
+        else:
+            [proposals] = self.translator.propose([source], decode)
+        return among_candidates(source, self.task.targets, proposals)
+
+
+def _likely_sources(task: Task, sources: Sequence[MetaPath]) -> list[MetaPath]:
+    """The shortest meta-paths, up to the length of the longest source."""
+    with suppress(InputError):  # No sources, or too many meta-paths to list.
+        sources = list_metapaths(task.schema, max(map(len, sources), default=0))
+    return list(sources[:_MOST_ANSWERS])

@@ -1,0 +1,60 @@
+"""Running torch repeatably, and fitting a network's weights."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+
+from hinkit.progress import progress
+
+_BETAS = (0.75, 0.999)
+_LARGEST_GRADIENT = 3.0
+
+
+@contextmanager
+def isolated(seed: int) -> Iterator[None]:
+    """Seed torch and keep it to one thread, then leave both as they were.
+
+    One thread is the fastest for tensors this small, and its sums do not depend on the machine's
+    number of cores.
+    """
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def minimise(
+    network: nn.Module,
+    loss: Callable[[Tensor], Tensor],
+    batches: list[Tensor],
+    learning_rate: float,
+    weight_decay: float,
+) -> None:
+    """One step of Adam for each batch, with a clipped gradient and a rate that falls to zero.
+
+    Adam is written out, over one flat vector: torch.optim imports torch's compiler, which takes
+    as long as training on a small network does.
+    """
+    parameters = list(network.parameters())
+    weights = nn.utils.parameters_to_vector(parameters).detach()
+    # Each parameter becomes a view of the vector.
+    nn.utils.vector_to_parameters(weights, parameters)
+    mean, square = torch.zeros_like(weights), torch.zeros_like(weights)
+    with progress("Training the translator", len(batches)) as advance:
+        for done, batch in enumerate(batches):
+            parts = torch.autograd.grad(loss(batch), parameters)
+            gradient = torch.cat([part.flatten() for part in parts])
+            gradient *= (_LARGEST_GRADIENT / gradient.norm()).clamp(max=1)
+            gradient += weight_decay * weights
+            mean.lerp_(gradient, 1 - _BETAS[0])
+            square.lerp_(gradient**2, 1 - _BETAS[1])
+            mean_bias, square_bias = (1 - beta ** (done + 1) for beta in _BETAS)
+            rate = learning_rate * min(1, 2 * (1 - done / len(batches)))
+            weights.addcdiv_(mean, (square / square_bias).sqrt() + 1e-8, value=-rate / mean_bias)
+            advance(1)
