@@ -4,112 +4,165 @@ A node is set against the nodes in its window and against negatives. All pairs o
 the same negatives, so each negative is scored once and weighs as much as the pairs it serves.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core.cgutils import get_or_insert_function, int32_t, voidptr_t
+from numba.extending import intrinsic
 
 from hinkit.arrays import Floats, Ints
 from hinkit.embed.graph import PADDING
 from hinkit.embed.walks import below
 from hinkit.hashing import pair_hash
 
+CACHE_LINE = 64
+# The most that one target's update moves its logit. Unchecked, a heavy negative overshoots.
+LONGEST_STEP = np.float32(0.5)
+
 _LOGIT_LIMIT = np.float32(8)
-_STEPS_PER_UNIT = np.float32(64)
-_SIGMOID = (1 / (1 + np.exp(8 - np.arange(1025) / 64))).astype(np.float32)
+_TICKS_PER_UNIT = np.float32(256)
+_TICK_MIDDLES = (np.arange(2 * _LOGIT_LIMIT * _TICKS_PER_UNIT + 1) + 0.5) / _TICKS_PER_UNIT
+_SIGMOID = (1 / (1 + np.exp(_LOGIT_LIMIT - _TICK_MIDDLES))).astype(np.float32)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+class Sampling(NamedTuple):
+    """Negatives for a context `node` come from pool `pool_of[node]`, a slice of `pools`."""
+
+    window: int
+    negatives: int
+    pool_of: Ints
+    pool_bounds: Ints
+    pools: Ints
+
+
+class Plan(NamedTuple):
+    """A row for each place of a walk: `sizes` nodes to score, of which the first `pairs` are the
+    context. A context node weighs 1, and a negative minus the number of pairs that it serves.
+    """
+
+    targets: Ints
+    weights: Floats
+    pairs: Ints
+    sizes: Ints
+
+
+def empty_plan(walk_length: int, sampling: Sampling) -> Plan:
+    shape = (walk_length, 2 * sampling.window + sampling.negatives * len(sampling.pool_bounds[1:]))
+    counts = np.zeros((2, walk_length), np.int64)
+    return Plan(np.zeros(shape, np.int32), np.zeros(shape, np.float32), *counts)
+
+
+@njit(cache=True, nogil=True)
 def train_walks(
     walks: Ints,
+    keys: Ints,
+    rates: Floats,
     inputs: Floats,
     outputs: Floats,
-    pool_of: Ints,
-    pool_bounds: Ints,
-    pools: Ints,
-    window: int,
-    negatives: int,
-    seed: int,
-    first_row: int,
-    rate: float,
-    rate_drop: float,
+    sampling: Sampling,
+    plan: Plan,
 ) -> None:
-    """Take one gradient step at each place of each walk. The rate drops after every walk."""
-    most = 2 * window + negatives * (len(pool_bounds) - 1)
-    targets = np.empty((walks.shape[1], most), np.int32)
-    weights = np.empty((walks.shape[1], most), np.float32)
-    sizes = np.empty(walks.shape[1], np.int64)
-    served = np.zeros(len(pool_bounds) - 1, np.int64)
-    pulls = np.empty(most, np.float32)
-    change = np.zeros(inputs.shape[1], np.float32)
+    """Learn from each walk at its own rate. Its key decides all that is drawn for it."""
     for row in range(len(walks)):
-        key = pair_hash(np.uint64(seed), np.uint64(first_row + row))
-        length = plan_walk(
-            walks[row], pool_of, pool_bounds, pools, window, negatives, key,
-            served, targets, weights, sizes,
-        )  # fmt: skip
-        step = np.float32(rate - row * rate_drop)
-        dim = inputs.shape[1]
-        for place in range(length):
-            node = np.uint32(walks[row, place])
-            for n in range(sizes[place]):
-                target = np.uint32(targets[place, n])
-                logit = np.float32(0)
-                for d in range(dim):
-                    logit += inputs[node, d] * outputs[target, d]
-                pulls[n] = logit
-            for n in range(sizes[place]):
-                logit = min(max(pulls[n], -_LOGIT_LIMIT), _LOGIT_LIMIT)
-                weight = weights[place, n]
-                chance = _SIGMOID[
-                    np.uint32((logit + _LOGIT_LIMIT) * _STEPS_PER_UNIT + np.float32(0.5))
-                ]
-                pulls[n] = step * (max(weight, np.float32(0)) - abs(weight) * chance)
-            for n in range(sizes[place]):
-                target, pull = np.uint32(targets[place, n]), pulls[n]
-                for d in range(dim):
-                    value = outputs[target, d]
-                    change[d] += pull * value
-                    outputs[target, d] = value + pull * inputs[node, d]
-            for d in range(dim):
-                inputs[node, d] += change[d]
-                change[d] = 0
+        length = plan_walk(walks[row], np.uint64(keys[row]), sampling, plan)
+        follow_plan(walks[row, :length], plan, rates[row], inputs, outputs)
 
 
 @njit(nogil=True)
-def plan_walk(
-    walk: Ints,
-    pool_of: Ints,
-    pool_bounds: Ints,
-    pools: Ints,
-    window: int,
-    negatives: int,
-    key: np.uint64,
-    served: Ints,
-    targets: Ints,
-    weights: Floats,
-    sizes: Ints,
-) -> int:
+def plan_walk(walk: Ints, key: np.uint64, sampling: Sampling, plan: Plan) -> int:
+    """Fill `plan`, and return the length of the walk without its padding."""
+    window, negatives, pool_of, pool_bounds, pools = sampling
+    targets, weights, pairs, sizes = plan
     length = 0
     while length < len(walk) and walk[length] != PADDING:
         length += 1
     draws = 0
     for place in range(length):
+        # As in word2vec, a window shrinks at random, so that near nodes count for more.
         reach = 1 + below(pair_hash(key, np.uint64(draws)), window)
         draws += 1
         size = 0
         for other in range(max(place - reach, 0), min(place + reach + 1, length)):
             if other != place:
-                targets[place, size] = walk[other]
-                weights[place, size] = 1
-                served[pool_of[walk[other]]] += 1
+                targets[place, size], weights[place, size] = walk[other], 1
                 size += 1
-        for pool in range(len(served)):
-            first = pool_bounds[pool]
-            for _ in range(negatives if served[pool] else 0):
-                draw = pair_hash(key, np.uint64(draws))
+        pairs[place] = size
+        for pool in range(len(pool_bounds) - 1):
+            served = 0
+            for n in range(pairs[place]):
+                served += pool_of[targets[place, n]] == pool
+            first, count = pool_bounds[pool], pool_bounds[pool + 1] - pool_bounds[pool]
+            for _ in range(negatives if served else 0):
+                negative = pools[first + below(pair_hash(key, np.uint64(draws)), count)]
                 draws += 1
-                targets[place, size] = pools[first + below(draw, pool_bounds[pool + 1] - first)]
-                weights[place, size] = -served[pool]
+                targets[place, size], weights[place, size] = negative, -served
                 size += 1
-            served[pool] = 0
         sizes[place] = size
     return length
+
+
+@njit(nogil=True, fastmath=True)
+def follow_plan(walk: Ints, plan: Plan, rate: float, inputs: Floats, outputs: Floats) -> None:
+    """Take one gradient step at each place of the walk."""
+    targets, weights, pairs, sizes = plan
+    dim = inputs.shape[1]
+    pulls = np.empty(targets.shape[1], np.float32)
+    change = np.empty(dim, np.float32)
+    for place in range(len(walk)):
+        # Unsigned numbers spare every look-up the test for a negative index.
+        node, ahead = np.uint32(walk[place]), min(place + 1, len(walk) - 1)
+        _prefetch_row(inputs, walk[ahead])
+        for n in range(pairs[ahead] - 1, sizes[ahead]):
+            _prefetch_row(outputs, targets[ahead, n])
+        for n in range(sizes[place]):
+            target, logit = np.uint32(targets[place, n]), np.float32(0)
+            for d in range(dim):
+                logit += inputs[node, d] * outputs[target, d]
+            pulls[n] = logit
+        square = np.float32(1)
+        for d in range(dim):
+            square += inputs[node, d] * inputs[node, d]
+        most = LONGEST_STEP / square
+        for n in range(sizes[place]):
+            weight = weights[place, n]
+            error = max(weight, np.float32(0)) - abs(weight) * _sigmoid(pulls[n])
+            pulls[n] = min(max(np.float32(rate) * error, -most), most)
+        for d in range(dim):
+            change[d] = 0
+        for n in range(sizes[place]):
+            target, pull = np.uint32(targets[place, n]), pulls[n]
+            for d in range(dim):
+                value = outputs[target, d]
+                change[d] += pull * value
+                outputs[target, d] = value + pull * inputs[node, d]
+        for d in range(dim):
+            inputs[node, d] += change[d]
+
+
+@njit(inline="always")
+def _sigmoid(logit: np.float32) -> np.float32:
+    tick = np.int32((min(max(logit, -_LOGIT_LIMIT), _LOGIT_LIMIT) + _LOGIT_LIMIT) * _TICKS_PER_UNIT)
+    return _SIGMOID[min(np.uint32(tick), np.uint32(len(_SIGMOID) - 1))]
+
+
+@njit(inline="always")
+def _prefetch_row(table: Floats, row: int) -> None:
+    start = np.int64(table.ctypes.data) + row * table.strides[0]
+    for offset in range(0, table.strides[0], CACHE_LINE):
+        _prefetch(start + offset)
+
+
+@intrinsic
+def _prefetch(typing_context: Any, address: Any = None) -> Any:
+    """Ask the processor to fetch an address ahead of a write; numba has no word for this."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_writing, keep_near, is_data = int32_t(1), int32_t(3), int32_t(1)
+        pointer = builder.inttoptr(arguments[0], voidptr_t)
+        builder.call(function, [pointer, for_writing, keep_near, is_data])
+
+    return types.void(types.int64), generate

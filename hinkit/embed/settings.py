@@ -4,11 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from hinkit.settings import Count, Seed, Settings
+from hinkit.settings import Count, SeededSettings
 
 
-class EmbedSettings(Settings, frozen=True):
-    seed: Seed = 0
+class EmbedSettings(SeededSettings, frozen=True):
     dim: Annotated[int, Meta(ge=1, le=1024)] = 128
     # Walks from each start node, and the nodes in each.
     walks: Count = 10
@@ -18,6 +17,6 @@ class EmbedSettings(Settings, frozen=True):
     # metapath2vec++: a context node is set against negatives of its own type.
     typed_negatives: bool = False
     epochs: Count = 1
-    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.025
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.05
     threads: Annotated[int, Meta(ge=1, le=256)] = 1
     device: Literal["cpu"] = "cpu"

@@ -7,7 +7,7 @@ import numpy as np
 
 from hinkit.arrays import Floats, Ints
 from hinkit.embed.graph import PADDING
-from hinkit.embed.kernels import train_walks
+from hinkit.embed.kernels import CACHE_LINE, Sampling, empty_plan, train_walks
 from hinkit.embed.settings import EmbedSettings
 from hinkit.progress import progress
 
@@ -29,23 +29,24 @@ def train(walks: Iterable[Ints], bounds: Ints, settings: EmbedSettings) -> tuple
     row_of[nodes] = np.arange(len(nodes))
     pool_bounds = np.searchsorted(nodes, bounds if settings.typed_negatives else bounds[[0, -1]])
     pools = noise_pools(visits[nodes], pool_bounds)
+    sampling = Sampling(settings.window, settings.negatives, *pools)
 
-    inputs = np.random.default_rng(settings.seed).random((len(nodes), settings.dim), np.float32)
+    inputs, outputs = (_aligned_zeros(len(nodes), settings.dim) for _ in range(2))
+    np.random.default_rng(settings.seed).random(dtype=np.float32, out=inputs)
     inputs -= 0.5
     inputs /= settings.dim / 2
-    outputs = np.zeros_like(inputs)
     total = walk_count * settings.epochs
 
     def train_part(part: Ints, done: int) -> int:
-        drop = settings.learning_rate / total
-        train_walks(
-            row_of[part], inputs, outputs, *pools, settings.window, settings.negatives,
-            settings.seed, done, settings.learning_rate - done * drop, drop,
-        )  # fmt: skip
+        numbers = done + np.arange(len(part))
+        keys = numbers + (settings.seed << 31)
+        rates = settings.learning_rate * (1 - numbers / total)
+        plan = empty_plan(part.shape[1], sampling)
+        train_walks(row_of[part], keys, rates, inputs, outputs, sampling, plan)
         return len(part)
 
-    targets = settings.window + settings.negatives * (len(pool_bounds) - 1)
-    longest = max(_CALL_WORK // (settings.walk_length * max(settings.dim, 64) * targets), 1)
+    walk_work = empty_plan(settings.walk_length, sampling).targets.size * max(settings.dim, 64)
+    longest = max(_CALL_WORK // walk_work, 1)
     done = 0
     with progress("Embedding", total) as advance, ThreadPoolExecutor(settings.threads) as workers:
         for block in (block for _ in range(settings.epochs) for block in walks):
@@ -56,6 +57,13 @@ def train(walks: Iterable[Ints], bounds: Ints, settings: EmbedSettings) -> tuple
                 advance(count)
             done += len(block)
     return nodes, inputs
+
+
+def _aligned_zeros(rows: int, dim: int) -> Floats:
+    """A table that starts on a cache line, so that vector loads do not straddle two."""
+    space = np.zeros(rows * dim + CACHE_LINE, np.float32)
+    skip = -space.ctypes.data % CACHE_LINE // space.itemsize
+    return space[skip : skip + rows * dim].reshape(rows, dim)
 
 
 def _count_visits(walks: Iterable[Ints], node_count: int) -> tuple[Ints, int]:

@@ -25,13 +25,13 @@ _BLOCK_CELLS = 2**22
 class Metapath2VecSettings(EmbedSettings, frozen=True):
     # Any meta-path from the user type. The default is UPUP, along the target relation.
     path: str | None = None
-    neighbours: Count = 50
+    neighbours: Count = 100
 
 
 class Metapath2Vec(Recommender):
     """An item's score is the summed cosine of the user's neighbours who have it."""
 
-    Settings = Metapath2VecSettings  # type: ignore[assignment]
+    Settings = Metapath2VecSettings
     settings: Metapath2VecSettings
 
     @cached_property
