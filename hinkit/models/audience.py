@@ -26,6 +26,11 @@ class Audience:
     def __len__(self) -> int:
         return len(self.users)
 
+    def blocks(self, size: int) -> list["Audience"]:
+        if len(self) <= size:
+            return [self]
+        return [Audience(self.view, self.users[at : at + size]) for at in range(0, len(self), size)]
+
     def first_hop(self, step: Step, exponents: Exponents = PLAIN) -> csr_array:
         """The rows of `view.matrix` for a step from the user type."""
         if self.items is None:

@@ -93,6 +93,16 @@ class Edges(Pairs):
     time: Floats | None = None
     value: Floats | None = None
 
+    @property
+    def is_dated(self) -> bool:
+        return self.time is not None and not np.isnan(self.time).all()
+
+    @property
+    def lateness(self) -> Floats:
+        """The times, with undated edges before all others."""
+        times = np.full(len(self), np.nan) if self.time is None else self.time
+        return np.nan_to_num(times, nan=-np.inf)
+
 
 @dataclass(frozen=True, eq=False)
 class FollowingRows(Pairs):

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import get_args
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from hinkit.arrays import Ints
-from hinkit.errors import InputError
+from hinkit.errors import InputError, choices
 from hinkit.network.parts import Pairs
-from hinkit.network.view import View
-
-SplitKind = Literal["auto", "time", "random", "leave-last-out"]
+from hinkit.network.schema import Step
+from hinkit.network.view import SplitKind, View
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,26 +36,55 @@ class Split:
 def split_view(view: View, kind: SplitKind = "auto", seed: int = 0) -> Split:
     """Hold out a fifth of each user's pairs, rounded down: the latest, or a random choice.
 
-    `auto` goes by time where the target has any. `leave-last-out` holds out one pair of each
-    user who has two or more. Equal times go by item order, and undated pairs are the oldest.
+    `auto` splits as `view` was itself split, and else by time where the target has any.
+    `leave-last-out` holds out one pair of each user who has two or more. Equal times go by item
+    order, and undated pairs are the oldest.
     """
-    edges = view.edges(view.schema.target)
-    times = None if edges.time is None or np.isnan(edges.time).all() else edges.time
+    kind = _resolve(view, kind)
+    return _hold_out(view, kind, _quota(view, kind), seed)
+
+
+def validation_split(view: View, seed: int, most_users: int) -> Split:
+    """A model's own hold-out: like `split_view`, for a sample of the users with two pairs or more.
+
+    Each gives up at least one pair, so that light users have a say in what the model learns.
+    """
+    kind = _resolve(view, "auto")
+    able = np.flatnonzero(view.degrees(Step(view.schema.target)) > 1)
+    chosen = np.random.default_rng(seed).permutation(able)[:most_users]
+    quota = np.zeros(view.size(view.schema.user), int)
+    quota[chosen] = np.maximum(_quota(view, kind)[chosen], 1)
+    return _hold_out(view, kind, quota, seed)
+
+
+def _resolve(view: View, kind: SplitKind) -> SplitKind:
+    if kind not in get_args(SplitKind):
+        raise InputError(f"Unknown split {kind!r}. {choices(kind, get_args(SplitKind))}")
+    is_dated = view.edges(view.schema.target).is_dated
+    kind = view.split_kind if kind == "auto" else kind
     if kind == "auto":
-        kind = "random" if times is None else "time"
-    if kind == "random":
-        age = np.random.default_rng([seed, len(view.hidden)]).random(len(edges))
-    elif times is None:
+        return "time" if is_dated else "random"
+    if kind != "random" and not is_dated:
         raise InputError(
             f"The {kind!r} split needs times, and {view.schema.target.name!r} has none. "
             "Load it with a time column, or use the 'random' split."
         )
+    return kind
+
+
+def _quota(view: View, kind: SplitKind) -> Ints:
+    sizes = view.degrees(Step(view.schema.target))
+    return (sizes > 1).astype(int) if kind == "leave-last-out" else sizes // 5
+
+
+def _hold_out(view: View, kind: SplitKind, quota: Ints, seed: int) -> Split:
+    edges = view.edges(view.schema.target)
+    if kind == "random":
+        lateness = np.random.default_rng([seed, len(view.hidden)]).random(len(edges))
     else:
-        age = np.nan_to_num(times, nan=-np.inf)
-    order = np.lexsort((age, edges.source))
-    sizes = np.bincount(edges.source)
-    quota = (sizes > 1).astype(int) if kind == "leave-last-out" else sizes // 5
-    is_held = np.arange(len(edges)) >= (sizes.cumsum() - quota)[edges.source]
-    held = np.sort(order[is_held])
+        lateness = edges.lateness
+    order = np.lexsort((lateness, edges.source))
+    first_held = view.interactions.indptr[1:] - quota
+    held = np.sort(order[np.arange(len(edges)) >= first_held[edges.source]])
     held_out = Pairs(edges.source[held], edges.target[held])
-    return Split(kind, view.hide(held_out), held_out)
+    return Split(kind, view.hide(held_out, kind), held_out)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,19 +20,27 @@ Exponents = tuple[float, float]
 PLAIN: Exponents = (0.0, 0.0)
 DEGREE_WEIGHTED: Exponents = (0.5, 0.5)
 
+SplitKind = Literal["auto", "time", "random", "leave-last-out"]
+
 
 class View:
-    """Node numbers are the network's. Results are cached and shared, so never write to them."""
+    """Node numbers are the network's. Results are cached and shared, so never write to them.
 
-    def __init__(self, network: Network, hidden: Pairs | None = None) -> None:
+    `split_kind` is how the hidden pairs were chosen, so that an inner split can do likewise.
+    """
+
+    def __init__(
+        self, network: Network, hidden: Pairs | None = None, split_kind: SplitKind = "auto"
+    ) -> None:
         self.network = network
+        self.split_kind = split_kind
         self.schema = network.schema
         self.hidden = distinct_pairs() if hidden is None else distinct_pairs(hidden)
         self._edges: dict[Relation, Edges] = {}
         self._matrices: dict[tuple[Step, Exponents], csr_array] = {}
 
-    def hide(self, pairs: Pairs) -> "View":
-        return View(self.network, distinct_pairs(self.hidden, pairs))
+    def hide(self, pairs: Pairs, split_kind: SplitKind | None = None) -> "View":
+        return View(self.network, distinct_pairs(self.hidden, pairs), split_kind or self.split_kind)
 
     @property
     def is_full(self) -> bool:
@@ -39,7 +48,7 @@ class View:
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.network.fingerprint, self.hidden.keys)
+        return fingerprint(self.network.fingerprint, self.hidden.keys, self.split_kind)
 
     def size(self, node_type: NodeType) -> int:
         return len(self.network.nodes[node_type])

@@ -1,0 +1,1 @@
+"""Protocols and significance, for recommenders and translators."""

@@ -1,0 +1,1 @@
+"""The default recommender: a learned sum of terms, most of them meta-paths."""
