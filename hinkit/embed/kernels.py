@@ -22,7 +22,7 @@ CACHE_LINE = 64
 LONGEST_STEP = np.float32(0.5)
 
 _LOGIT_LIMIT = np.float32(8)
-_TICKS_PER_UNIT = np.float32(256)
+_TICKS_PER_UNIT = np.float32(64)
 _TICK_MIDDLES = (np.arange(2 * _LOGIT_LIMIT * _TICKS_PER_UNIT + 1) + 0.5) / _TICKS_PER_UNIT
 _SIGMOID = (1 / (1 + np.exp(_LOGIT_LIMIT - _TICK_MIDDLES))).astype(np.float32)
 

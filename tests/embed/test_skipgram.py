@@ -34,7 +34,7 @@ def slow_steps(walk, plan, rate, inputs, outputs):
         for other, label, pairs in terms:
             slope = pairs * (label - 1 / (1 + np.exp(-vector @ before[other])))
             pull = np.clip(rate * slope, -most, most)
-            inputs[node] += pull * before[other]
+            inputs[node] += pull * outputs[other]
             outputs[other] += pull * vector
 
 
