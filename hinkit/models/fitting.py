@@ -1,0 +1,31 @@
+"""Making a recommender by name: fitted afresh, or restored from what it once learned."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hinkit.arrays import NamedArrays
+from hinkit.models.base import Recommender
+from hinkit.models.table import MODELS
+from hinkit.network.view import View
+from hinkit.plugins import load_class
+
+
+def model_class(name: str) -> type[Recommender]:
+    """The class for a name in the table, or for `module:Class`."""
+    return load_class(name, MODELS, Recommender)
+
+
+def fit_model(name: str, view: View, settings: Mapping[str, Any]) -> Recommender:
+    model = restore_model(name, view, settings, {})
+    model.learned = model.fit()
+    return model
+
+
+def restore_model(
+    name: str, view: View, settings: Mapping[str, Any], learned: NamedArrays
+) -> Recommender:
+    """The model whose `fit` gave `learned`, on the same view and with the same settings."""
+    kind = model_class(name)
+    model = kind(view, kind.Settings.build(settings))
+    model.learned = learned
+    return model
