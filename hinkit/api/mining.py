@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from msgspec.structs import replace
 
 from hinkit.api.base import ApiBase
 from hinkit.errors import InputError
@@ -15,6 +16,7 @@ from hinkit.mining.settings import MiningSettings
 from hinkit.network.metapath import MetaPath
 from hinkit.paths.engine import EngineName
 from hinkit.progress import log
+from hinkit.settings import Count, Settings
 from hinkit.workspace.artifacts import Saved, Stamp
 from hinkit.workspace.atomic import output_path, replacing
 
@@ -22,6 +24,11 @@ PAIRS = "pairs"
 SCORES = "metapath-scores"
 
 _PAPER = {"recommender": "metapath2vec", "rule": "paper"}
+
+
+class _Running(Settings, frozen=True):
+    engine: EngineName | None = None
+    jobs: Count | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +65,10 @@ class Mining(ApiBase):
         if paper:
             values |= _paper_choices(values)
         chosen = _build_settings(values | {"users": users, "seed": seed} | settings)
-        if jobs is not None and jobs < 1 and jobs != -1:
-            raise InputError(f"Cannot run {jobs} jobs. Use 1 or more; the default is every core.")
+        chosen.refuse_idle_settings()
+        running = _Running.build({"engine": engine, "jobs": None if jobs == -1 else jobs})
         file = None if out is None else output_path(out, ".csv")
-        mined = self._mine(chosen, engine, jobs)[0]
+        mined = self._mine(chosen, running.engine, running.jobs)[0]
         if file:
             with replacing(file) as scratch:
                 mined.pairs.to_csv(scratch, index=False)
@@ -122,12 +129,10 @@ def _paper_choices(values: dict[str, Any]) -> dict[str, str]:
 
 
 def _build_settings(values: dict[str, Any]) -> MiningSettings:
-    """Names that mining does not know are the recommender's, where it has settings."""
-    if values["recommender"] != "metapath2vec":
-        return MiningSettings.build(values)
-    from hinkit.mining.scorers import model_settings
+    """Names that mining does not know are the recommender's."""
+    from hinkit.mining.scorers import checked_model_settings
 
     own = {name: values.pop(name, None) for name in MiningSettings.__struct_fields__}
-    checked = model_settings(MiningSettings.build(own | {"model": values}), "").as_dict()
-    del checked["path"], checked["seed"]
-    return MiningSettings.build(own | {"model": checked})
+    given = {name: value for name, value in values.items() if value is not None}
+    settings = MiningSettings.build(own)
+    return replace(settings, model=checked_model_settings(settings, settings.model | given))

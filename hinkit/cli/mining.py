@@ -6,6 +6,7 @@ import click
 
 from hinkit.cli.output import print_json, print_table, print_text
 from hinkit.cli.shared import api, command, given, seed_option
+from hinkit.errors import InputError
 
 if TYPE_CHECKING:
     from hinkit.api.mining import MinedPairs
@@ -49,9 +50,12 @@ def mine_pairs(as_json: bool, assignments: tuple[str, ...], **options: Any) -> N
     """Find the short meta-paths that can stand in for long ones."""
     for assignment in assignments:
         name, equals, value = assignment.partition("=")
+        name = name.strip().replace("-", "_")
         if not equals:
-            raise click.UsageError(f"--set {assignment!r} has no value. Write it as KEY=VALUE.")
-        options[name.strip().replace("-", "_")] = value.strip()
+            raise InputError(f"--set {assignment!r} has no value. Write it as KEY=VALUE.")
+        if name == "paper":
+            raise InputError(f"--set {assignment!r} names no setting. Use the flag --paper.")
+        options[name] = value.strip()
     mined = api().mine_pairs(**given(**options))
     if as_json:
         print_json(mined)
@@ -94,3 +98,7 @@ def print_summary(mined: "MinedPairs") -> None:
     )
     if len(shown) < len(by_target):
         print_text(f"and {len(by_target) - len(shown):,} more", dim=True)
+    if sampled:
+        print_text(
+            f"A pair's fidelity has a standard error of {pairs['fidelity_se'].max():.4f} at most."
+        )

@@ -72,12 +72,17 @@ class Measuring:
                 advance(task.size)
                 if self.checkpoint and time.monotonic() - saved_at >= SECONDS_BETWEEN_SAVES:
                     state = {"done": np.array([done]), "sums": sums, "tops": target_tops}
-                    self.checkpoint.put("tally", state)
+                    self.checkpoint.put(self._part, state)
                     saved_at = time.monotonic()
         return estimates(sums)
 
+    @property
+    def _part(self) -> str:
+        """A count of finished tasks means nothing under another size of task."""
+        return f"tally-{self.scorer.paths_per_task}-{self.scorer.users_per_task}"
+
     def _resume(self) -> tuple[int, Floats, Ints] | None:
-        state = self.checkpoint.get("tally") if self.checkpoint else None
+        state = self.checkpoint.get(self._part) if self.checkpoint else None
         return (int(state["done"][0]), state["sums"].copy(), state["tops"]) if state else None
 
     def _measure_targets(self, advance: Callable[[float], None]) -> tuple[int, Floats, Ints]:

@@ -10,7 +10,7 @@ from hinkit.mining.measuring import Measuring, in_working_order
 from hinkit.mining.pair_split import split_by_source
 from hinkit.mining.panel import ACCURACY_DEPTH, FIDELITY_DEPTH, Panel
 from hinkit.mining.rules import Check, comparable, deltas
-from hinkit.mining.scorers import CountScorer, ModelScorer, Scorer
+from hinkit.mining.scorers import CountScorer, EmbeddingScorer, Scorer
 from hinkit.mining.settings import MiningSettings, paths_to_mine
 from hinkit.mining.tables import Measurements
 from hinkit.network.measures import candidates
@@ -31,7 +31,7 @@ class Miner:
         self._engine_for = engine_for
         self._split = split_view(view, settings.split, settings.seed)
         self._panel = Panel.draw(self._split, settings.users, settings.seed)
-        self._sampled = len(self._panel) < len(view.network.users)
+        self._sampled = len(self._panel) < self._panel.population
         self._targets = settings.explainability.targets(view.schema)
         if settings.rule == "paper" and not self._panel.held_out.nnz:
             raise InputError(
@@ -53,7 +53,7 @@ class Miner:
         protocol = {
             "split": self._split.kind,
             "users": len(self._panel),
-            "all_users": len(network.users),
+            "all_users": self._panel.population,
             "users_with_held_out": int((self._panel.held_out_counts > 0).sum()),
             "seed": settings.seed,
             "max_length": max_length,
@@ -89,7 +89,7 @@ class Miner:
         scorer: Scorer = (
             CountScorer(self._engine_for(view), paths)
             if self.settings.recommender == "pathcount"
-            else ModelScorer(view, paths, self.settings)
+            else EmbeddingScorer(view, paths, self.settings)
         )
         estimates = Measuring(scorer, self._panel, len(paths), len(targets), jobs, checkpoint).run()
         return Measurements(view.schema, paths, estimates, self._sampled)

@@ -36,23 +36,26 @@ class Panel:
     seen: csr_array
     held_out: csr_array
     item_keys: Keys
+    # How many users these were drawn from.
+    population: int
 
     @classmethod
     def draw(cls, split: Split, most: int, seed: int) -> "Panel":
-        """Every user, or a seeded sample of `most`."""
+        """Every user who has an edge, or a seeded sample of `most` of them."""
         network = split.train.network
-        users = np.arange(len(network.users))
-        if len(users) > most:
+        users = np.flatnonzero(split.train.linked_nodes(network.schema.user))
+        population = len(users)
+        if population > most:
             users = np.sort(np.random.default_rng(seed).choice(users, most, replace=False))
         seen, held_out = split.train.seen[users], split.relevant[users]
-        return cls(users, network.users.keys[users], seen, held_out, network.items.keys)
+        return cls(users, network.users.keys[users], seen, held_out, network.items.keys, population)
 
     def __len__(self) -> int:
         return len(self.users)
 
     def __getitem__(self, rows: slice) -> "Panel":
         parts = self.users[rows], self.keys[rows], self.seen[rows], self.held_out[rows]
-        return Panel(*parts, self.item_keys)
+        return Panel(*parts, self.item_keys, self.population)
 
     @property
     def held_out_counts(self) -> Ints:

@@ -1,21 +1,21 @@
 """The recommenders that mining builds on each meta-path."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
-from hinkit.errors import InputError
+from hinkit.errors import InputError, choices
 from hinkit.mining.panel import Lists, Panel
 from hinkit.mining.settings import MiningSettings
 from hinkit.models.audience import Audience
-from hinkit.models.base import Recommender
+from hinkit.models.metapath2vec import Metapath2Vec
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import long_form
 from hinkit.network.view import View
 from hinkit.paths.blocks import BlockCounter
 from hinkit.paths.engine import Engine
-from hinkit.settings import SeededSettings
 
 _MOST_SCORES_AT_ONCE = 2**22
+_GIVEN = ("path", "seed")
 
 
 class Scorer(Protocol):
@@ -30,7 +30,7 @@ class Scorer(Protocol):
 class CountScorer:
     """`pathcount` for many meta-paths at once: a task takes a few users along all of them."""
 
-    paths_per_task = 256
+    paths_per_task = 1024
 
     def __init__(self, engine: Engine, paths: Sequence[MetaPath]) -> None:
         self._counter = BlockCounter(engine, paths)
@@ -44,22 +44,26 @@ class CountScorer:
         return lists
 
 
-class ModelScorer:
-    """A model that has to be fitted: a task fits one meta-path and asks about every user."""
+class EmbeddingScorer:
+    """`metapath2vec`: a task fits one meta-path, and asks about every user."""
 
     paths_per_task = 1
 
     def __init__(self, view: View, paths: Sequence[MetaPath], settings: MiningSettings) -> None:
         self._view = view
-        self._model = _fitted_model()
-        self._settings = [model_settings(settings, long_form(path)) for path in paths]
+        self._settings = [
+            Metapath2Vec.Settings.build(
+                {**settings.model, "path": long_form(path), "seed": settings.seed}
+            )
+            for path in paths
+        ]
         self.users_per_task = settings.users
 
     def lists(self, path_numbers: Sequence[int], panel: Panel) -> Lists:
         lists = Lists.empty(len(path_numbers), len(panel))
         width = max(1, _MOST_SCORES_AT_ONCE // len(panel.item_keys))
         for place, number in enumerate(path_numbers):
-            model = self._model(self._view, self._settings[number])
+            model = Metapath2Vec(self._view, self._settings[number])
             model.learned = model.fit()
             for start in range(0, len(panel), width):
                 rows = slice(start, start + width)
@@ -68,13 +72,20 @@ class ModelScorer:
         return lists
 
 
-def model_settings(settings: MiningSettings, path: str) -> SeededSettings:
-    if "path" in settings.model:
-        raise InputError("Mining tries every meta-path, so 'path' cannot be set. Leave it out.")
-    return _fitted_model().Settings.build({**settings.model, "path": path, "seed": settings.seed})
-
-
-def _fitted_model() -> type[Recommender]:
-    from hinkit.models.metapath2vec import Metapath2Vec
-
-    return Metapath2Vec
+def checked_model_settings(settings: MiningSettings, values: dict[str, Any]) -> dict[str, Any]:
+    """All of the recommender's settings, but for those that mining gives it."""
+    known = [name for name in Metapath2Vec.Settings.__struct_fields__ if name not in _GIVEN]
+    for name in values:
+        if name not in known:
+            names = [*MiningSettings.__struct_fields__, *known]
+            names.remove("model")
+            raise InputError(f"Unknown setting {name!r}. {choices(name, names, most=len(names))}")
+        if settings.recommender == "pathcount":
+            raise InputError(
+                f"The setting {name!r} belongs to the recommender 'metapath2vec'. "
+                "Use --recommender metapath2vec or --paper, or leave the setting out."
+            )
+    if settings.recommender == "pathcount":
+        return {}
+    checked = Metapath2Vec.Settings.build(values).as_dict()
+    return {name: checked[name] for name in known}

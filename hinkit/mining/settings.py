@@ -10,7 +10,7 @@ from hinkit.network.metapath import MetaPath, list_metapaths
 from hinkit.network.schema import Schema
 from hinkit.network.splits import SplitKind
 from hinkit.progress import log
-from hinkit.settings import Count, NonNegative, Seed, Settings, Share
+from hinkit.settings import Count, NonNegative, SeededSettings, Share
 
 DEFAULT_MAX_LENGTH = 8
 # The default length is lowered until it gives no more meta-paths than this.
@@ -18,16 +18,22 @@ MOST_PATHS_BY_DEFAULT = 2_000
 MOST_COMPARISONS = 10_000_000
 
 _EXPLAINABLE = Explainability()
+_RULE_OF_SETTING = {
+    "above_chance": "faithful",
+    "share_of_best": "faithful",
+    "map_delta": "paper",
+    "recall_delta": "paper",
+    "mean_deltas": "paper",
+}
 
 
-class MiningSettings(Settings, frozen=True):
+class MiningSettings(SeededSettings, frozen=True):
     max_length: int | None = None
     recommender: Literal["pathcount", "metapath2vec"] = "pathcount"
     rule: Literal["faithful", "paper"] = "faithful"
     # With more users than this, a sample of this many is scored.
     users: Count = 2_000
     split: SplitKind = "auto"
-    seed: Seed = 0
     # The faithful rule.
     above_chance: Share = 0.1
     share_of_best: Share = 0.75
@@ -47,6 +53,14 @@ class MiningSettings(Settings, frozen=True):
     def explainability(self) -> Explainability:
         return Explainability(self.readability, self.credibility, self.diversity, self.short_length)
 
+    def refuse_idle_settings(self) -> None:
+        for name, rule in _RULE_OF_SETTING.items():
+            if rule != self.rule and getattr(self, name) != getattr(MiningSettings(), name):
+                raise InputError(
+                    f"The setting {name!r} belongs to the rule {rule!r}, and the rule is "
+                    f"{self.rule!r}. Use --rule {rule}, or leave the setting out."
+                )
+
 
 def paths_to_mine(schema: Schema, settings: MiningSettings) -> tuple[int, list[MetaPath]]:
     """The maximum length, and the meta-paths up to it."""
@@ -64,14 +78,22 @@ def paths_to_mine(schema: Schema, settings: MiningSettings) -> tuple[int, list[M
 
 
 def _default_length(schema: Schema, short_length: int) -> int:
+    """The longest that keeps the run short, but long enough to give some source."""
     has_sources = False
     for length in range(short_length + 1, DEFAULT_MAX_LENGTH + 1):
-        paths = list_metapaths(schema, length)
-        if has_sources and len(paths) > MOST_PATHS_BY_DEFAULT:
+        if has_sources and not _are_few(schema, length):
             log.info(
-                f"This schema has {len(paths):,} meta-paths up to length {length}, so mining "
-                f"stops at length {length - 1}. Use --max-length to go further."
+                f"This schema has over {MOST_PATHS_BY_DEFAULT:,} meta-paths up to length {length}, "
+                f"so mining stops at length {length - 1}. Use --max-length to go further."
             )
             return length - 1
-        has_sources = bool(paths) and len(paths[-1]) > short_length
+        has_sources = has_sources or bool(list_metapaths(schema, length, min_length=length))
     return DEFAULT_MAX_LENGTH
+
+
+def _are_few(schema: Schema, length: int) -> bool:
+    try:
+        return len(list_metapaths(schema, length)) <= MOST_PATHS_BY_DEFAULT
+    except InputError:
+        # Too many even to list.
+        return False

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from hinkit.arrays import Ints
 from hinkit.mining.tally import CHANCE, FIDELITY, MAP, RECALL, Estimates
 from hinkit.network.measures import Explainability, candidates, credibility, diversity, readability
 from hinkit.network.metapath import MetaPath
@@ -66,7 +67,9 @@ class Measurements:
         }
         return self._table({"source": self._texts[source], "target": self._texts[target]}, measured)
 
-    def _table(self, columns: dict[str, object], cells: dict[str, tuple]) -> pd.DataFrame:
+    def _table(
+        self, columns: dict[str, object], cells: dict[str, tuple[Ints, Ints | int]]
+    ) -> pd.DataFrame:
         columns |= {name: self.estimates.mean[cell] for name, cell in cells.items()}
         if self.sampled:
             columns |= {

@@ -1,14 +1,14 @@
 """The loops under the top-k. Unsigned indices spare numba's check for negative ones."""
 
 import numpy as np
-from numba import njit
+from numba.extending import register_jitable
 
 from hinkit.arrays import Floats, Ints
 
 _SHORT_RUN = 6
 
 
-@njit
+@register_jitable
 def fold_peaks(values: Floats, peaks: Floats) -> None:
     """`peaks[i]` = the highest of `values[i :: len(peaks)]`, NaN aside."""
     size, start = len(peaks), 0
@@ -30,7 +30,7 @@ def fold_peaks(values: Floats, peaks: Floats) -> None:
         start += size
 
 
-@njit(inline="always")
+@register_jitable
 def count_over(values: Floats, size: int, limit: float) -> int:
     count = 0
     for place in range(size):
@@ -38,7 +38,7 @@ def count_over(values: Floats, size: int, limit: float) -> int:
     return count
 
 
-@njit
+@register_jitable
 def sort_part(
     keys: Floats, items: Ints, stack: Ints, span: tuple[int, int], wanted: tuple[int, int]
 ) -> None:
@@ -67,7 +67,7 @@ def sort_part(
         start, depth = end, depth - 1
 
 
-@njit(inline="always")
+@register_jitable
 def _partition(keys: Floats, items: Ints, start: int, end: int, pivot: float, equal: bool) -> int:
     """Move the keys below the pivot, or `equal` to it, to the front. No branch reads a key."""
     front = start

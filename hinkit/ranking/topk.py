@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from scipy.sparse import csr_array
 
 from hinkit.arrays import Bools, Floats, Ints, Keys
@@ -68,9 +69,8 @@ class Ranker:
             if scores.dtype != np.float32:
                 scores = scores.astype(np.float64, copy=False)
             lanes = rows if scores.flags.f_contiguous else 1
-            cube = (scores.T if lanes > 1 else np.ascontiguousarray(scores)).reshape(
-                -1, items * lanes
-            )
+            cube = np.ascontiguousarray(scores.T if lanes > 1 else scores)
+            cube = cube.reshape(-1, items * lanes)
             # An odd number keeps a group's items out of each other's cache sets.
             groups = min(items, max(4 * math.isqrt(items), 2 * max(k, depth)) | 1)
             _rank(cube, lanes, groups, above, *self._keys, *self._marked, *top, hits)
@@ -152,24 +152,24 @@ def _rank(
                 is_excluded[item] = False
 
 
-@njit(inline="always")
+@register_jitable
 def _score(row: _Row, item: int) -> float:
     score = np.float64(row.scores[np.uintp(item * row.lanes + row.lane)])
     return -np.inf if row.is_excluded[np.uintp(item)] else score
 
 
-@njit(inline="always")
+@register_jitable
 def _lowest_tie(score: float) -> float:
     return score * (1 - TIE_TOLERANCE if score > 0 else 1 + TIE_TOLERANCE)
 
 
-@njit(inline="always")
+@register_jitable
 def _tie_break(row: _Row, item: int) -> float:
     """The hash as a number that a double holds exactly. The lower comes first."""
     return np.float64(np.int64(pair_hash(row.key, row.item_keys[item]) >> np.uint64(11)))
 
 
-@njit
+@register_jitable
 def _exclude(row: _Row, items: Ints) -> None:
     groups = len(row.peaks)
     for item in items:
@@ -185,7 +185,7 @@ def _exclude(row: _Row, items: Ints) -> None:
             row.peaks[group] = peak
 
 
-@njit
+@register_jitable
 def _gather(row: _Row, found: _Found, least: float) -> int:
     """Put the items that score `least` or more in `found`, and count them."""
     # Writing always and moving on only after a match leaves the processor nothing to guess.
@@ -203,7 +203,7 @@ def _gather(row: _Row, found: _Found, least: float) -> int:
     return count
 
 
-@njit
+@register_jitable
 def _fill_list(row: _Row, found: _Found, least: float, items: Ints, scores: Floats) -> None:
     k, order = len(items), found.order
     coarse = min(len(row.peaks), max(3 * k, 16))
@@ -234,7 +234,7 @@ def _fill_list(row: _Row, found: _Found, least: float, items: Ints, scores: Floa
         items[place], scores[place] = found.items[place], _score(row, found.items[place])
 
 
-@njit
+@register_jitable
 def _mark_hits(row: _Row, found: _Found, least: float, relevant: Ints, hits: Bools) -> None:
     lowest, any_in_reach = np.inf, False
     for item in relevant:

@@ -1,0 +1,92 @@
+import pickle
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from hinkit.models.audience import Audience
+from hinkit.models.pathcount import PathCount
+from hinkit.network.metapath import list_metapaths
+from hinkit.network.notation import format_path, parse_path
+from hinkit.network.view import DEGREE_WEIGHTED, View
+from hinkit.paths.blocks import BlockCounter
+from hinkit.paths.matrix_engine import MatrixEngine
+from hinkit.paths.products import multiply
+from tests.support.networks import (
+    BOUGHT,
+    IN_CATEGORY,
+    MADE_BY,
+    SHOP,
+    TANGLED,
+    network_of,
+    random_network,
+)
+from tests.support.walks import count_walks
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("users", [0, 1, 8, 32, 75])
+def test_multiply_equals_scipy(dtype, users):
+    rng = np.random.default_rng(0)
+    matrix = csr_array(rng.normal(size=(20, 13)) * (rng.random((20, 13)) < 0.15))
+    block = rng.normal(size=(13, users)).astype(dtype)
+    product = multiply(matrix, block)
+    assert product.dtype == dtype
+    np.testing.assert_allclose(product, matrix @ block, atol=20 * np.finfo(dtype).eps)
+    for user in range(users):
+        assert np.array_equal(multiply(matrix, block[:, user, None])[:, 0], product[:, user])
+
+
+def test_multiply_refuses_shapes_that_do_not_fit():
+    with pytest.raises(ValueError, match="Cannot multiply"):
+        multiply(csr_array((3, 4)), np.ones((5, 2)))
+
+
+@pytest.mark.parametrize("relations", [SHOP, TANGLED, (BOUGHT,)])
+@pytest.mark.parametrize("density", [0.1, 0.5, 0.9])
+def test_counts_equal_the_listed_walks_in_any_order(relations, density):
+    view = View(random_network(3, relations, size=5, density=density))
+    paths = list_metapaths(view.schema, 3 if relations is TANGLED else 5, min_length=1)
+    expected = [count_walks(view, path, DEGREE_WEIGHTED) for path in paths]
+    counter = pickle.loads(pickle.dumps(BlockCounter(MatrixEngine(view), paths)))
+    order = [*range(len(paths)), *np.random.default_rng(0).integers(len(paths), size=60)]
+    for number, counts in zip(order, counter.count(order, counter.first_hops), strict=True):
+        np.testing.assert_allclose(counts, expected[number], rtol=1e-12)
+
+
+def test_each_segment_is_fetched_once_and_no_dense_one_is():
+    items = [f"p{n}" for n in range(40)]
+    network = network_of(
+        {
+            BOUGHT: [(f"u{n % 3}", item) for n, item in enumerate(items)],
+            MADE_BY: [(item, f"b{n // 2}") for n, item in enumerate(items)],
+            IN_CATEGORY: [(item, "all") for item in items],
+        }
+    )
+    asked = []
+
+    class Recording(MatrixEngine):
+        def segment(self, path):
+            asked.append(format_path(path, network.schema))
+            return super().segment(path)
+
+    BlockCounter(Recording(View(network)), list_metapaths(network.schema, 7))
+    assert sorted(asked) == ["PBP", "PC", "UP"]
+
+
+def test_pathcount_ranks_only_items_with_a_walk():
+    view = View(random_network(1, size=40, density=0.03))
+    scores = PathCount(view, PathCount.Settings(path="UPBPCP")).scores(
+        Audience(view, np.arange(40))
+    )
+    expected = count_walks(view, parse_path("UPBPCP", view.schema), DEGREE_WEIGHTED)
+    assert 0 < np.count_nonzero(expected) < expected.size
+    np.testing.assert_allclose(scores, np.where(expected > 0, expected, -np.inf))
+
+
+def test_pathcount_scores_a_newcomer_like_a_user_with_the_same_items():
+    view = View(random_network(2))
+    model = PathCount(view, PathCount.Settings())
+    newcomer = Audience.newcomer(view, view.interactions[[0]].indices)
+    assert np.isfinite(model.scores(newcomer)).any()
+    np.testing.assert_allclose(model.scores(newcomer), model.scores(Audience(view, np.array([0]))))
