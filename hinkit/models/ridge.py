@@ -1,0 +1,39 @@
+"""Ridge regression of each item on the others, in closed form (EASE; Steck, 2019)."""
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.sparse import csr_array
+
+from hinkit.arrays import Floats
+from hinkit.errors import InputError
+
+_BAND = 512
+
+
+def item_weights(interactions: csr_array, penalty: float) -> Floats:
+    """Items by items: what a user's row of `interactions` is multiplied by to give scores."""
+    weights = gram_inverse(interactions.T.tocsr(), penalty)
+    weights /= -weights.diagonal().copy()
+    np.fill_diagonal(weights, 0)
+    return weights
+
+
+def gram_inverse(rows: csr_array, penalty: float) -> Floats:
+    """The inverse of `rows @ rows.T + penalty * I`, in float32, in the room of one such matrix."""
+    rows = rows.astype(np.float32)
+    size, transposed = rows.shape[0], rows.T.tocsr()
+    gram = np.empty((size, size), np.float32)
+    bands = [slice(start, start + _BAND) for start in range(0, size, _BAND)]
+    for band in bands:
+        (rows[band] @ transposed).toarray(out=gram[band])
+    gram.flat[:: size + 1] += penalty
+    # LAPACK works in place on column-major arrays, so its lower triangle is the upper one here.
+    factor, failed = lapack.spotrf(gram.T, lower=True, clean=False, overwrite_a=True)
+    if failed:
+        raise InputError(f"The penalty {penalty:g} is too small for this data. Use a larger one.")
+    inverse = lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
+    for band in bands:
+        corner = np.triu(inverse[band, band])
+        inverse[band, band] = corner + np.triu(corner, 1).T
+        inverse[band.stop :, band] = inverse[band, band.stop :].T
+    return inverse
