@@ -1,0 +1,71 @@
+"""What `blend` learns from: held-out items, each among a sample of the items that it must beat."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hinkit.arrays import Floats
+from hinkit.models.audience import Audience
+from hinkit.models.blend.mixture import Mixture, term_values, traits
+from hinkit.models.blend.stages import Batch
+from hinkit.models.blend.tables import Tables
+from hinkit.models.blend.terms import Term
+from hinkit.network.splits import Split
+from hinkit.parallel import in_threads
+from hinkit.paths.products import WIDE
+from hinkit.ranking.topk import NO_ITEM, top_k
+
+_ITEMS = 256
+_MOST_POSITIVES = 40
+# The part of the sampling that ignores the rough score, so that any item can be drawn.
+_EVEN_PART = 0.2
+_CERTAIN = 2.0**100
+
+
+class Examples(NamedTuple):
+    """A row a user, and a column a sampled item."""
+
+    # With a last axis of terms.
+    values: Floats
+    # Minus the log of the item's chance of being drawn, which corrects the softmax for sampling.
+    corrections: Floats
+    # Each row sums to 1 over the user's held-out items.
+    targets: Floats
+    traits: Floats
+
+
+def draw_examples(split: Split, terms: Sequence[Term], seed: int) -> list[Examples]:
+    """A block of users at a time."""
+    tables, rough = Tables(split.train, {}), Mixture.unlearned(terms)
+    keys = split.train.network.items.keys
+
+    def draw(audience: Audience) -> Examples:
+        batch, rng = Batch(tables, audience), np.random.default_rng([seed, audience.users[0]])
+        # Priority sampling: take the highest of chance / uniform draw. The next one, as a
+        # threshold, then gives each item's probability of being among them.
+        chances = rough.scores(batch)
+        chances *= chances
+        chances *= chances
+        chances += chances.mean(axis=0) * _EVEN_PART + 1e-9
+        draws = 1 - rng.random(len(keys), np.float32)
+        priorities = np.divide(chances, draws[:, None], out=chances).T
+        relevant = split.relevant[audience.users]
+        for row, held in enumerate(np.split(relevant.indices, relevant.indptr[1:-1])):
+            held = rng.permutation(held)
+            priorities[row, held] = -np.inf
+            priorities[row, held[:_MOST_POSITIVES]] = _CERTAIN
+        items, priorities = top_k(priorities, _ITEMS + 1, audience.keys, keys, batch.seen)
+        thresholds = priorities[:, _ITEMS:].max(axis=1, initial=1e-30, keepdims=True)
+        items, priorities = items[:, :_ITEMS], priorities[:, :_ITEMS].clip(1e-30)
+        corrections = np.log(np.maximum(thresholds / (priorities * draws[items]), 1))
+        corrections[items == NO_ITEM] = -np.inf
+        is_held = priorities == _CERTAIN
+        return Examples(
+            term_values(batch, terms, items),
+            corrections.astype(np.float32),
+            (is_held / is_held.sum(axis=1, keepdims=True)).astype(np.float32),
+            traits(batch),
+        )
+
+    return in_threads(draw, Audience(split.train, split.users).blocks(WIDE), "Measuring meta-paths")

@@ -1,0 +1,91 @@
+"""Loops over blocks, which have a row a node and a column a user."""
+
+import numpy as np
+from numba import njit
+
+from hinkit.arrays import Floats, Ints
+from hinkit.ranking.selection import fold_peaks
+
+# A block is read as runs of this many rows, which vectorises at any number of users.
+_RUN = 32
+# Smaller weights change nothing, and their powers would be slow subnormal numbers.
+NEGLIGIBLE = 1e-4
+
+
+@njit(cache=True, nogil=True)
+def push(
+    starts: Ints, nodes: Ints, weights: Floats, indptr: Ints, ends: Ints, data: Floats, out: Floats
+) -> None:
+    """Add each user's sparse row, times a sparse matrix, to that user's column of `out`."""
+    for user in range(len(starts) - 1):
+        for own in range(starts[user], starts[user + 1]):
+            node, weight = nodes[own], weights[own]
+            for edge in range(np.uintp(indptr[node]), np.uintp(indptr[node + 1])):
+                out[np.uintp(ends[edge]), user] += weight * data[edge]
+
+
+@njit(cache=True, nogil=True)
+def push_sequels(
+    starts: Ints,
+    items: Ints,
+    weights: Floats,
+    place_starts: Ints,
+    places: Ints,
+    item_at: Ints,
+    user_at: Ints,
+    reach: int,
+    out: Floats,
+) -> None:
+    """Add weight to the items within `reach` of each place where a user's item stands.
+
+    `item_at` and `user_at` list all interactions by user and time. The weight falls with distance.
+    """
+    direction, most = (1, reach) if reach > 0 else (-1, -reach)
+    fall = np.float32(1 / (most + 1))
+    for user in range(len(starts) - 1):
+        for own in range(starts[user], starts[user + 1]):
+            item = items[own]
+            for place in places[place_starts[item] : place_starts[item + 1]]:
+                owner, weight = user_at[place], weights[own]
+                for _ in range(most):
+                    place += direction
+                    if not 0 <= place < len(user_at) or user_at[np.uintp(place)] != owner:
+                        break
+                    weight -= fall * weights[own]
+                    out[np.uintp(item_at[np.uintp(place)]), user] += weight
+
+
+@njit(cache=True, nogil=True)
+def scales(block: Floats, skipped_rows: Ints, skipped_users: Ints) -> Floats:
+    """1 over each column's largest value outside the skipped cells, or 0 if none is positive."""
+    users = block.shape[1]
+    kept = np.empty(len(skipped_rows), np.float32)
+    for cell in range(len(kept)):
+        kept[cell] = block[skipped_rows[cell], skipped_users[cell]]
+        block[skipped_rows[cell], skipped_users[cell]] = 0
+    peaks = np.empty(min(_RUN, len(block)) * users, np.float32)
+    fold_peaks(block.reshape(block.size), peaks)
+    for cell in range(len(kept)):
+        block[skipped_rows[cell], skipped_users[cell]] = kept[cell]
+    for place in range(users, len(peaks)):
+        peaks[place % users] = max(peaks[place % users], peaks[place])
+    for user in range(users):
+        peaks[user] = 1 / peaks[user] if peaks[user] > 1e-30 else 0
+    return peaks[:users]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def add_term(block: Floats, scale: Floats, linear: Floats, root: Floats, total: Floats) -> None:
+    """Add `linear * v + root * v ** 0.25` to `total`, where v is the scaled block, cut to 0..1."""
+    users = len(scale)
+    tiled = np.empty((3, _RUN * users), np.float32)
+    for place in range(_RUN * users):
+        user = place % users
+        tiled[0, place], tiled[1, place], tiled[2, place] = scale[user], linear[user], root[user]
+    scale, linear, root = tiled[0], tiled[1], tiled[2]
+    cells, totals = block.reshape(block.size), total.reshape(total.size)
+    for start in range(0, len(cells), len(scale)):
+        run, sums = cells[start : start + len(scale)], totals[start : start + len(scale)]
+        for place in range(len(run)):
+            value = min(max(run[place] * scale[place], np.float32(0)), np.float32(1))
+            sums[place] += linear[place] * value + root[place] * np.sqrt(np.sqrt(value))

@@ -1,0 +1,145 @@
+"""The matrices and vectors that stages use, each built on first use for one view."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hinkit.arrays import Floats, Ints, NamedArrays
+from hinkit.models.blend import history
+from hinkit.models.blend.terms import Hop
+from hinkit.network.parts import Pairs
+from hinkit.network.schema import Step
+from hinkit.network.similarity import nearest_rows
+from hinkit.network.view import View
+
+NEIGHBOURS = 200
+_SHRINK = 5.0
+_RIDGE_EXPONENTS = (0.3, 0.2)
+# The ridge penalty, as a multiple of the mean diagonal of the matrix that is inverted.
+_RIDGE_PENALTY = 4.0
+
+
+class Tables:
+    """`saved` collects what is slow to build; given back, it spares that work."""
+
+    def __init__(self, view: View, saved: NamedArrays) -> None:
+        self.view = view
+        self.saved = saved
+        self.target = Step(view.schema.target)
+        self.edges = view.edges(view.schema.target)
+        self.users, self.items = view.network.shape(view.schema.target)
+        self._hops: dict[tuple[Hop, bool], csr_array] = {}
+        self._facts: dict[str, Floats] = {}
+
+    def hop(self, hop: Hop, *, transposed: bool) -> csr_array:
+        """Start by end, or end by start."""
+        if (hop, transposed) not in self._hops:
+            step, (first, second) = hop.step, hop.exponents
+            if hop.by_strength:
+                matrix = self.view.matrix(step, hop.exponents) * self.of_edges(self.strengths)
+                matrix = matrix.T.tocsr() if transposed else matrix
+            elif transposed:
+                matrix = self.view.matrix(step.flip(), (second, first))
+            else:
+                matrix = self.view.matrix(step, hop.exponents)
+            self._hops[hop, transposed] = matrix.astype(np.float32)
+        return self._hops[hop, transposed]
+
+    def of_edges(self, values: Floats) -> csr_array:
+        """One value an interaction, users by items."""
+        interactions = self.view.interactions
+        return csr_array((values, interactions.indices, interactions.indptr), interactions.shape)
+
+    @property
+    def strengths(self) -> Floats:
+        return self._keep("strengths", lambda: history.strengths(self.edges))
+
+    @property
+    def steps_back(self) -> Floats:
+        return self._keep("steps_back", lambda: history.steps_back(self.edges))
+
+    @cached_property
+    def item_damping(self) -> Floats:
+        return np.maximum(self.view.degrees(self.target.flip()), 1).astype(np.float32) ** -0.5
+
+    @cached_property
+    def sequences(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """Each item's places in the timeline, as CSR, and the item and the user at each place."""
+        in_order = self.edges[self._keep("timeline", lambda: history.timeline(self.edges))]
+        places = Pairs(in_order.target, np.arange(len(in_order), dtype=np.int32))
+        by_item = places.matrix((self.items, max(len(in_order), 1)))
+        return by_item.indptr, by_item.indices, in_order.target, in_order.source
+
+    @cached_property
+    def similar(self) -> csr_array:
+        """Items by items: squared cosines, which favour the very closest."""
+        parts = ("data", "indices", "indptr")
+        if "similar_data" not in self.saved:
+            profiles, keys = self.view.matrix(self.target.flip()), self.view.network.items.keys
+            nearest = nearest_rows(profiles, NEIGHBOURS, keys, _SHRINK)
+            arrays = (nearest.data**2).astype(np.float32), nearest.indices, nearest.indptr
+            for part, array in zip(parts, arrays, strict=True):
+                self.saved[f"similar_{part}"] = array if part == "data" else array.astype(np.int32)
+        return csr_array(tuple(self.saved[f"similar_{part}"] for part in parts), (self.items,) * 2)
+
+    @cached_property
+    def ridge(self) -> list[Any]:
+        """Matrices that lead from items to items when multiplied in turn, each start by end."""
+        hop = Hop(self.target, _RIDGE_EXPONENTS)
+        weighted, transposed = self.hop(hop, transposed=False), self.hop(hop, transposed=True)
+        if "ridge" not in self.saved:
+            from hinkit.models.ridge import gram_inverse, item_weights
+
+            penalty = _RIDGE_PENALTY * (weighted.data**2).sum() / min(weighted.shape) or 1.0
+            if self.items <= self.users:
+                self.saved["ridge"] = item_weights(weighted, penalty)
+            else:
+                # The same weights by Woodbury's identity, through a smaller matrix of users.
+                self.saved["ridge"] = inverse = gram_inverse(weighted, penalty)
+                self.saved["ridge_leverage"] = _leverages(transposed, inverse)
+        if "ridge_leverage" not in self.saved:
+            return [self.saved["ridge"]]
+        rescaled = csr_array(transposed * (1 / (1 - self.saved["ridge_leverage"]))[:, None])
+        return [transposed, self.saved["ridge"], rescaled.T]
+
+    @cached_property
+    def eras(self) -> tuple[csr_array, Ints]:
+        """Items by eras, where heavy users count for less; and each user's last era."""
+        eras = self._keep("eras", lambda: history.eras(self.edges)).astype(np.int32)
+        votes = self.view.matrix(self.target, (0.5, 0.0)).data.astype(np.float32)
+        last = np.zeros(self.users, np.int32)
+        np.maximum.at(last, self.edges.source, eras)
+        return Pairs(self.edges.target, eras).matrix((self.items, history.ERAS), votes), last
+
+    def fact(self, name: str) -> Floats:
+        if name not in self._facts:
+            self._facts[name] = self._compute_fact(name).astype(np.float32)
+        return self._facts[name]
+
+    def _compute_fact(self, name: str) -> Floats:
+        popularity = self.view.degrees(self.target.flip())
+        activity = self.view.degrees(self.target)[self.edges.source]
+
+        def summed(values: Floats) -> Floats:
+            return np.bincount(self.edges.target, values, self.items).astype(float)
+
+        # The means start from one typical interaction, so that a rare item is not an extreme.
+        if name == "rating":
+            return (summed(self.strengths) + 1) / (popularity + 3)
+        if name == "lateness":
+            return (summed(1 - self.steps_back / activity) + 1) / (popularity + 2)
+        return summed(1 / activity) if name == "reach" else popularity.astype(float)
+
+    def _keep(self, name: str, compute: Callable[[], Any]) -> Any:
+        if name not in self.saved:
+            self.saved[name] = compute()
+        return self.saved[name]
+
+
+def _leverages(rows: csr_array, inverse: Floats, band: int = 2048) -> Floats:
+    """The diagonal of `rows @ inverse @ rows.T`."""
+    bands = (rows[start : start + band] for start in range(0, rows.shape[0], band))
+    return np.concatenate([(part * (part @ inverse)).sum(axis=1) for part in bands])
