@@ -1,11 +1,13 @@
 """The Python API: one object, with a method for each command."""
 
+from hinkit.api.demo import Demo
 from hinkit.api.embedding import Embedding
 from hinkit.api.loading import Loading
 from hinkit.api.mining import Mining
 from hinkit.api.querying import Querying
+from hinkit.api.recommending import Recommending
 from hinkit.api.translating import Translating
 
 
-class Hinkit(Translating, Mining, Embedding, Loading, Querying):
+class Hinkit(Demo, Recommending, Translating, Mining, Embedding, Loading, Querying):
     """A workspace, and everything that can be done with it."""

@@ -21,7 +21,10 @@ COMMANDS = {
     "cypher": "querying",
     "embed": "embedding",
     "mine-pairs": "mining",
+    "train": "training",
     "translate": "translating",
+    "recommend": "recommending",
+    "explain": "recommending",
 }
 
 

@@ -1,0 +1,77 @@
+"""Users and items as a caller names them: ids, or a file of ids."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from hinkit.arrays import Bools, Ints
+from hinkit.errors import InputError
+from hinkit.network.network import Network
+from hinkit.network.parts import UNKNOWN
+from hinkit.network.schema import NodeType
+from hinkit.progress import log
+
+# Text is always an id, or ids joined by commas. Only a `Path` is read as a file.
+Ids: TypeAlias = str | int | Path | Iterable[str | int | Path]
+
+_EXAMPLES = 3
+
+
+def numbers_of(network: Network, kind: NodeType, given: Ids) -> Ints:
+    """The node numbers, in the order given. An unknown id is an error, unless it is in a file."""
+    entries = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    texts = [str(entry).strip() for entry in entries if not isinstance(entry, Path)]
+    ids = [
+        piece.strip()
+        for text, number in zip(texts, network.nodes[kind].find(texts), strict=True)
+        for piece in (text.strip(",").split(",") if number == UNKNOWN else [text])
+    ]
+    from_files = [_in_file(network, kind, entry) for entry in entries if isinstance(entry, Path)]
+    return np.concatenate([network.numbers(kind, ids), *from_files])
+
+
+def allowed_items(network: Network, allow: Ids | None, deny: Ids | None) -> Bools | None:
+    if allow is None and deny is None:
+        return None
+    allowed = np.full(len(network.items), allow is None)
+    for given, is_allowed in ((allow, True), (deny, False)):
+        if given is not None:
+            allowed[numbers_of(network, network.schema.item, given)] = is_allowed
+    return allowed
+
+
+def _in_file(network: Network, kind: NodeType, path: Path) -> Ints:
+    """One id a line, or any table that has a column of them."""
+    from hinkit.ingest.layout import Layout
+    from hinkit.ingest.tables import read_table
+
+    if path.is_file() and not path.stat().st_size:
+        return np.zeros(0, np.int32)
+    table, nodes = read_table(path, layout=Layout(header=False)), network.nodes[kind]
+    columns = [table[place + 1].strings().drop_null() for place in range(len(table.header))]
+    known = [nodes.find(column) != UNKNOWN for column in columns]
+    plausible = [place for place, found in enumerate(known) if found.any()]
+    if not plausible:
+        raise InputError(
+            f"{str(path)!r} holds no id of any {kind.name}. List one a line, as they stand in the "
+            f"data, such as {nodes.ids[0].as_py()!r}."
+        )
+    # Where ids are small numbers, a column of quantities would pass for ids as well.
+    if len(plausible) > 1:
+        names = {"item", "id", kind.name.casefold()}
+        plausible = [n for n in plausible if columns[n][0].as_py().casefold() in names]
+        if len(plausible) != 1:
+            raise InputError(
+                f"Several columns of {str(path)!r} could be ids of type {kind.name}. "
+                "Head the right one 'item', or keep only that one."
+            )
+    ids, found = columns[plausible[0]], known[plausible[0]]
+    # The first line may be a header.
+    if unknown := ids[1:].filter(~found[1:]).to_pylist():
+        log.warning(
+            f"{len(unknown):,} of the ids in {str(path)!r} are not in the network, such as "
+            f"{', '.join(map(repr, unknown[:_EXAMPLES]))}. They are ignored."
+        )
+    return nodes.find(ids.filter(found))

@@ -1,0 +1,195 @@
+"""Recommending, and saying why."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import numpy as np
+
+from hinkit.api.item_lists import Ids, allowed_items, numbers_of
+from hinkit.api.training import Trainer
+from hinkit.errors import InputError
+from hinkit.explain.records import Recommendation
+from hinkit.models.audience import Audience
+from hinkit.network.view import View
+from hinkit.progress import log, progress
+from hinkit.settings import Count, Settings
+from hinkit.workspace.atomic import output_path, replacing
+
+if TYPE_CHECKING:
+    from hinkit.explain.explainer import Explainer
+    from hinkit.explain.lists import Lister
+
+MOST_REASONS = 100
+
+
+class _Sizes(Settings, frozen=True):
+    top: Count = 10
+    reasons: Annotated[int, msgspec.Meta(ge=0, le=MOST_REASONS)] = 3
+
+
+@dataclass(frozen=True)
+class Written:
+    """A file of recommendations. `users_without` counts those for whom nothing was ranked."""
+
+    out: str
+    rows: int
+    users: int
+    users_without: int
+    seconds: float
+
+
+class Recommending(Trainer):
+    _explainer_held: "Explainer | None" = None
+
+    def recommend(
+        self,
+        users: Ids | None = None,
+        *,
+        items: Ids | None = None,
+        top: int = 10,
+        reasons: int = 3,
+        model: str | None = None,
+        path: str | None = None,
+        include_seen: bool = False,
+        allow: Ids | None = None,
+        deny: Ids | None = None,
+        seed: int | None = None,
+    ) -> list[Recommendation]:
+        """The `top` items of each user, or of a newcomer who has `items`, each with its reasons.
+
+        `model` (blend) is trained on first use. `path` alone means pathcount on that meta-path,
+        and with `model` it is that model's. `allow` and `deny` take ids, or a file as a `Path`.
+        """
+        view = self.view
+        if users is None and items is None:
+            raise InputError("Name a user, or give a newcomer's history with --items.")
+        audience = _audience(view, users, items)
+        lister = self._lister(view, top, reasons, model, path, include_seen, allow, deny, seed)
+        records = lister.records(audience)
+        listed = {record.user for record in records}
+        asked = [None] if users is None else view.network.users.ids_of(audience.users)
+        if empty := [user for user in asked if user not in listed]:
+            whom = ", ".join(map(repr, empty[:3])) + (" and others" if len(empty) > 3 else "")
+            log.info(
+                f"Nothing to recommend to {'the newcomer' if users is None else whom}: the model "
+                f"ranks no {'allowed ' * (lister.allowed is not None)}item"
+                f"{'' if include_seen else ' that they do not have already'}."
+            )
+        return records
+
+    def recommend_all(
+        self,
+        out: str | Path,
+        users: Ids | None = None,
+        *,
+        items: Ids | None = None,
+        top: int = 10,
+        reasons: int = 0,
+        model: str | None = None,
+        path: str | None = None,
+        include_seen: bool = False,
+        allow: Ids | None = None,
+        deny: Ids | None = None,
+        seed: int | None = None,
+    ) -> Written:
+        """Stream every user's list, or those that `recommend` would give, to a file.
+
+        `out` ends in .csv, .parquet or .jsonl. It is replaced only once it is complete.
+        """
+        from hinkit.explain.files import ENDINGS, batch_writer
+
+        file, view, start = output_path(out, *ENDINGS), self.view, time.perf_counter()
+        audience = _audience(view, users, items)
+        lister = self._lister(view, top, reasons, model, path, include_seen, allow, deny, seed)
+        rows = served = 0
+        with (
+            replacing(file) as scratch,
+            batch_writer(scratch, lister.reasons) as write,
+            progress("Recommending", len(audience)) as advance,
+        ):
+            for size, batch, with_items in lister.batches(audience):
+                write(batch)
+                rows, served = rows + len(batch), served + with_items
+                advance(size)
+        seconds = time.perf_counter() - start
+        return Written(str(file), rows, len(audience), len(audience) - served, seconds)
+
+    def explain(
+        self,
+        user: str | int | None,
+        item: str | int,
+        *,
+        items: Ids | None = None,
+        reasons: int = MOST_REASONS,
+        model: str | None = None,
+        path: str | None = None,
+        seed: int | None = None,
+    ) -> Recommendation:
+        """What counts for and against any item, for a user or for a newcomer who has `items`."""
+        view, most = self.view, _Sizes.build({"reasons": reasons}).reasons
+        if user is None and items is None:
+            raise InputError("Name a user, or give a newcomer's history with --items.")
+        one = _audience(view, user, items)
+        if len(one) != 1:
+            raise InputError(f"{user!r} names {len(one)} users. Explain for one at a time.")
+        wanted = view.network.numbers(view.schema.item, [str(item).strip()])
+        recommender = self._recommender(view, model, path, seed)
+        is_seen = wanted[0] in one.seen.indices
+        ranking = recommender.top(one, len(view.network.items), include_seen=is_seen)
+        places = np.flatnonzero(ranking.items[0] == wanted[0])
+        score = ranking.scores[0, places] if len(places) else np.zeros(1)
+        parts = recommender.parts(one, wanted) if len(places) and most else []
+        explainer = self._explainer(view)
+        (record,) = explainer.recommendations(one, wanted, score, parts, most, against=True)
+        if not len(places):
+            return replace(record, rank=None, note="The model finds nothing to rank this item by.")
+        if is_seen:
+            return replace(record, rank=None, note="The user has this item, so no list holds it.")
+        return replace(record, rank=int(places[0]) + 1)
+
+    def _lister(
+        self,
+        view: View,
+        top: int,
+        reasons: int,
+        model: str | None,
+        path: str | None,
+        include_seen: bool,
+        allow: Ids | None,
+        deny: Ids | None,
+        seed: int | None,
+    ) -> "Lister":
+        from hinkit.explain.lists import Lister
+
+        sizes = _Sizes.build({"top": top, "reasons": reasons})
+        allowed = allowed_items(view.network, allow, deny)
+        recommender, explainer = self._recommender(view, model, path, seed), self._explainer(view)
+        most = min(sizes.top, len(view.network.items))
+        return Lister(recommender, explainer, most, sizes.reasons, allowed, include_seen)
+
+    def _explainer(self, view: View) -> "Explainer":
+        from hinkit.explain.explainer import Explainer
+
+        held, translations = self._explainer_held, self._faithful(view)
+        if held is None or held.translations is not translations:
+            held = self._explainer_held = Explainer(view, translations)
+        return held
+
+
+def _audience(view: View, users: Ids | None, items: Ids | None) -> Audience:
+    """With neither users nor items, everyone."""
+    numbers = partial(numbers_of, view.network)
+    if items is None:
+        if users is None:
+            return Audience(view, np.arange(len(view.network.users)))
+        return Audience(view, np.array([*dict.fromkeys(numbers(view.schema.user, users))], int))
+    if users is not None:
+        raise InputError(
+            "--items is the history of someone new, so it goes without a user. "
+            "Join several ids with commas, as in --items a,b,c."
+        )
+    return Audience.newcomer(view, numbers(view.schema.item, items))

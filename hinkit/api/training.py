@@ -1,0 +1,177 @@
+"""Training recommenders and translators, and keeping trained recommenders at hand."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from hinkit.api.faithful import FaithfulPaths
+from hinkit.api.translators import Translators
+from hinkit.errors import InputError
+from hinkit.fingerprint import fingerprint
+from hinkit.models.table import DEFAULT_MODEL, MODELS
+from hinkit.network.notation import format_path, parse_path
+from hinkit.network.view import View
+from hinkit.plugins import load_class
+from hinkit.progress import log
+from hinkit.translation.results import TranslatorTraining
+from hinkit.translation.table import TRANSLATORS
+from hinkit.workspace.artifacts import Stamp
+
+if TYPE_CHECKING:
+    from hinkit.models.base import Recommender
+
+PATH_MODEL = "pathcount"
+
+
+@dataclass(frozen=True)
+class Training:
+    """A trained recommender. `tuned` has the settings that it chose for itself."""
+
+    model: str
+    settings: dict[str, Any]
+    tuned: dict[str, Any]
+    users: int
+    items: int
+    interactions: int
+    seconds: float
+
+
+class Trainer(Translators, FaithfulPaths):
+    def train(
+        self,
+        model: str = DEFAULT_MODEL,
+        /,
+        *,
+        pairs: str | Path | pd.DataFrame | None = None,
+        **settings: Any,
+    ) -> Training | TranslatorTraining:
+        """Train a recommender or a translator, named as in the tables or as `module:Class`.
+
+        Keywords such as `seed` are its settings. They are saved, and used again whenever the
+        network changes. `pairs` are a translator's examples, in place of the mined ones.
+        """
+        if _is_translator(model):
+            return self._train_translator(model, pairs, settings)
+        if pairs is not None:
+            raise InputError(
+                f"--pairs are for a translator, and {model!r} is a recommender. Leave them out, "
+                f"or train one of: {', '.join(TRANSLATORS)}."
+            )
+        from hinkit.models.fitting import fit_model, tuned_settings
+
+        view, start = self.view, time.perf_counter()
+        fitted = fit_model(model, view, settings)
+        seconds = time.perf_counter() - start
+        self._save(_artifact(model, {}), fitted)
+        self._measure_translations(fitted)
+        sizes = *view.interactions.shape, view.interactions.nnz
+        return Training(model, fitted.settings.as_dict(), tuned_settings(fitted), *sizes, seconds)
+
+    def _saved_settings(self, model: str) -> dict[str, Any]:
+        """The settings that a recommender was last trained with, or none."""
+        saved = self.workspace.artifacts.read_arrays(_artifact(model, {}))
+        return saved.stamp.settings if saved else {}
+
+    def _recommender(
+        self, view: View, model: str | None, path: str | None = None, seed: int | None = None
+    ) -> "Recommender":
+        """The saved model, trained first if there is none or the network has changed.
+
+        With a `path` or a `seed` of its own it is kept apart, so the saved settings stay.
+        """
+        from hinkit.models.fitting import model_class
+
+        name = model or (DEFAULT_MODEL if path is None else PATH_MODEL)
+        if name in TRANSLATORS:
+            raise InputError(f"{name!r} is a translator. Recommend with: {', '.join(MODELS)}.")
+        changes: dict[str, Any] = {}
+        if path is not None:
+            if "path" not in model_class(name).Settings.__struct_fields__:
+                raise InputError(
+                    f"The model {name!r} takes no single meta-path. Leave out --path, or leave "
+                    f"out --model to count the walks of {path!r}."
+                )
+            changes["path"] = format_path(parse_path(path, view.schema), view.schema)
+        if seed is not None:
+            changes["seed"] = model_class(name).Settings.build({"seed": seed}).seed
+        artifact = _artifact(name, changes)
+        files = [_artifact(name, {}), artifact]
+        versions = list(map(self.workspace.artifacts.version, files))
+        held_versions, held = self._held.get(artifact, (None, None))
+        if held is None or held.view is not view or held_versions != versions:
+            held = self._restore_or_fit(name, changes, view)
+            # Models of an earlier network would keep all of it in memory.
+            self._held = {key: one for key, one in self._held.items() if one[1].view is view}
+            self._held[artifact] = versions, held
+        return held
+
+    @cached_property
+    def _held(self) -> "dict[str, tuple[list[Any], Recommender]]":
+        """Each model in memory, and the versions of its files just before they were read."""
+        return {}
+
+    def _restore_or_fit(self, name: str, changes: Mapping[str, Any], view: View) -> "Recommender":
+        from hinkit.models.fitting import restore_model
+
+        artifacts = self.workspace.artifacts
+        saved = artifacts.read_arrays(_artifact(name, {}))
+        trained = saved.stamp.settings if saved else {}
+        settings = {**trained, **changes}
+        artifact = _artifact(name, {} if settings == trained else changes)
+        if settings != trained:
+            saved = artifacts.read_arrays(artifact)
+        try:
+            model = restore_model(name, view, settings, {})
+            if saved and saved.stamp == _stamp(model):
+                model.learned = saved.content
+                return model
+            if model.fit.__qualname__ != "Recommender.fit":
+                is_stale = saved and saved.stamp.inputs != view.fingerprint
+                log.info(f"{'The network has changed. ' if is_stale else ''}Training {name}.")
+            model.learned = model.fit()
+        except InputError as error:
+            if not trained or changes:
+                raise
+            raise InputError(
+                f"{error} That is under the saved settings of {name}: "
+                f"`hinkit train {name}` replaces them."
+            ) from None
+        if model.learned:
+            self._save(artifact, model)
+        return model
+
+    def _save(self, artifact: str, model: "Recommender") -> None:
+        self.workspace.artifacts.write_arrays(artifact, model.learned, _stamp(model))
+
+    def _measure_translations(self, model: "Recommender") -> None:
+        """Now, so that the first recommendation need not wait for it."""
+        from hinkit.models.audience import Audience
+
+        view = model.view
+        busiest = np.diff(view.interactions.indptr).argmax(keepdims=True)
+        translations = self._faithful(view)
+        for part in model.parts(Audience(view, busiest), np.array([0])):
+            if part.path:
+                translations(part.path)
+
+
+def _artifact(name: str, changes: Mapping[str, Any]) -> str:
+    return f"model-{name}" + (f"-{fingerprint(changes)}" if changes else "")
+
+
+def _stamp(model: "Recommender") -> Stamp:
+    return Stamp(model.view.fingerprint, model.settings.as_dict())
+
+
+def _is_translator(name: str) -> bool:
+    if name in MODELS or name in TRANSLATORS:
+        return name in TRANSLATORS
+    from hinkit.translation.base import Translator
+
+    return issubclass(load_class(name, MODELS | TRANSLATORS, object), Translator)

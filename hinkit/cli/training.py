@@ -1,0 +1,66 @@
+"""The command `train`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hinkit.cli.output import print_json, print_table, print_text
+from hinkit.cli.shared import api, command, given, seed_option
+from hinkit.cli.translating import print_translator_training
+from hinkit.errors import InputError
+from hinkit.models.table import DEFAULT_MODEL, MODELS
+from hinkit.translation.table import TRANSLATORS
+
+if TYPE_CHECKING:
+    from hinkit.api.training import Training
+
+
+@command
+@click.argument("model", default=DEFAULT_MODEL)
+@click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="A setting.")
+@click.option("--path", metavar="PATH", help="The meta-path of a model that takes one.")
+@click.option("--pairs", metavar="F.csv", help="A translator's pairs.  [default: the mined ones]")
+@seed_option
+def train(model: str, assignments: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Train a recommender or a translator, and save it with its settings."""
+    from hinkit.api.training import Training
+
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set {assignment!r} has no value. Write it as KEY=VALUE.")
+        options[name.strip().replace("-", "_")] = value.strip()
+    training = api().train(model, **given(**options))
+    if as_json:
+        print_json(training)
+    elif isinstance(training, Training):
+        _print_training(training)
+    else:
+        print_translator_training(training)
+
+
+train.epilog = (
+    f"MODEL is a recommender ({', '.join(MODELS)}), a translator ({', '.join(TRANSLATORS)}) or "
+    "module:Class."
+)
+
+
+def _print_training(training: "Training") -> None:
+    print_text(
+        f"Trained {training.model} in {training.seconds:.1f} s, on {training.interactions:,} "
+        f"interactions of {training.users:,} users with {training.items:,} items."
+    )
+    print_text()
+    print_table(
+        ["setting", "value"],
+        [
+            (name, f"{training.tuned[name]:g} (tuned)" if name in training.tuned else _text(value))
+            for name, value in training.settings.items()
+        ],
+    )
+    print_text()
+    print_text(f"`hinkit evaluate {training.model}` measures it on held-out data.")
+
+
+def _text(value: Any) -> str:
+    return "default" if value is None else str(value)

@@ -1,0 +1,99 @@
+"""Recommendations as rows of a CSV, Parquet or JSONL file, written a batch at a time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from hinkit.explain.records import Recommendation
+from hinkit.models.audience import Audience
+from hinkit.progress import log
+from hinkit.ranking.topk import NO_ITEM, TopLists
+
+ENDINGS = (".csv", ".parquet", ".jsonl")
+
+# Plain lists come as a table, and explained ones as records.
+Batch = pa.Table | list[Recommendation]
+
+_TEXT = pa.large_string()
+_COLUMNS = {"user": _TEXT, "item": _TEXT, "rank": pa.int64(), "score": pa.float64(), "name": _TEXT}
+_OF_REASON = {"path": _TEXT, "share": pa.float64(), "sentence": _TEXT, "translated_from": _TEXT}
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_NUMBER = r"^[+\-]\d+(\.\d+)?$"
+
+
+def plain_table(audience: Audience, lists: TopLists) -> pa.Table:
+    network = audience.view.network
+    rows, places = np.nonzero(lists.items != NO_ITEM)
+    items = lists.items[rows, places]
+    users = network.users.ids.take(pa.array(audience.users[rows], mask=audience.users[rows] < 0))
+    columns = [users, network.items.ids.take(items), places + 1, lists.scores[rows, places]]
+    return pa.table([*columns, network.items.names.take(items)], schema=_schema(0))
+
+
+@contextmanager
+def batch_writer(path: Path, reasons: int) -> Iterator[Callable[[Batch], None]]:
+    """Yield the function that appends a batch. The file's ending decides the format."""
+    schema, ending = _schema(reasons), path.suffix.lower()
+    with path.open("wb") as file:
+        if ending == ".jsonl":
+            encode = msgspec.json.Encoder().encode_lines
+            yield lambda batch: file.writelines([encode(_records(batch))])
+        elif ending == ".parquet":
+            with pq.ParquetWriter(file, schema) as writer:
+                yield lambda batch: writer.write_table(_table(batch, reasons))
+        else:
+            file.write(",".join(schema.names).encode() + b"\n")
+            options, guard = pyarrow.csv.WriteOptions(include_header=False), _FormulaGuard()
+            yield lambda batch: pyarrow.csv.write_csv(guard(_table(batch, reasons)), file, options)
+            if guard.cells:
+                log.info(
+                    f"A spreadsheet would run {guard.cells:,} of the cells as formulas, so they "
+                    "start with an apostrophe. Parquet and JSONL files keep all text as it is."
+                )
+
+
+def _schema(reasons: int) -> pa.Schema:
+    of_reasons = {
+        f"reason_{number}_{field}": kind
+        for number in range(1, reasons + 1)
+        for field, kind in _OF_REASON.items()
+    }
+    return pa.schema(_COLUMNS | of_reasons | ({"remainder": pa.float64()} if reasons else {}))
+
+
+def _records(batch: Batch) -> list[object]:
+    return list(batch) if isinstance(batch, list) else batch.to_pylist()
+
+
+def _table(batch: Batch, reasons: int) -> pa.Table:
+    if not isinstance(batch, list):
+        return batch
+    columns = [[getattr(record, field) for record in batch] for field in _COLUMNS]
+    for number in range(reasons):
+        nth = [one.reasons[number] if number < len(one.reasons) else None for one in batch]
+        columns += [[reason and getattr(reason, field) for reason in nth] for field in _OF_REASON]
+    return pa.table([*columns, [record.remainder for record in batch]], schema=_schema(reasons))
+
+
+class _FormulaGuard:
+    """Marks as text the cells that a spreadsheet would run, and counts them."""
+
+    cells = 0
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        columns = [self._as_text(one) if one.type == _TEXT else one for one in table.columns]
+        return pa.table(columns, schema=table.schema)
+
+    def _as_text(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        runs = pc.and_not(*(pc.match_substring_regex(column, kind) for kind in (_FORMULA, _NUMBER)))
+        if not (count := pc.sum(runs).as_py()):
+            return column
+        self.cells += count
+        return pc.if_else(runs, pc.utf8_replace_slice(column, 0, 0, "'"), column)

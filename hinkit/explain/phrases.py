@@ -1,0 +1,90 @@
+"""The words for one node and one link of a network."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+
+from hinkit.explain import english
+from hinkit.explain.predicates import Predicate, predicate
+from hinkit.network.schema import NodeType, Relation, Step
+from hinkit.network.view import View
+
+_CODE = re.compile(r"\S*\d\S*")
+_ONE_OF = re.compile(r"an? (.+) of")
+_PRAISE = re.compile(r"(like|love|enjoy)(s|d|ed)?")
+
+
+class Phrases:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.says = {relation: self._predicate(relation) for relation in view.schema.relations}
+
+    @cached_property
+    def this(self) -> str:
+        """The recommended item, once it has been named."""
+        return f"this {english.noun(self.view.schema.item.name)}"
+
+    def name(self, kind: NodeType, node: int) -> str:
+        """A bare code says little, so it gets its type: `movie 242`."""
+        name, is_code = self._lookup(kind, node)
+        return f"{english.noun(kind.name)} {name}" if is_code else name
+
+    def title(self, item: int) -> str:
+        kind = self.view.schema.item
+        name = self.name(kind, item)
+        return name[0].upper() + name[1:] if self._lookup(kind, item)[1] else name
+
+    def end_of(self, step: Step, node: int) -> str:
+        """A node as the object of a step: `Michael Mann`, but `the genre Crime`."""
+        says = self.says[step.relation]
+        needs_noun = says.is_role or says.rest.rpartition(" ")[2] == "in"
+        needs_noun |= (step.relation.phrase or "").endswith(says.noun)
+        if needs_noun and not step.backward and step.end != self.view.schema.item:
+            return f"the {says.noun} {self._lookup(step.end, node)[0]}"
+        return self.name(step.end, node)
+
+    def does(self, step: Step, end: str, subject: str = "one") -> str:
+        """What the start of a step does to `end`. `subject` is "one", "many" or "you"."""
+        says, plural = self.says[step.relation], subject != "one"
+        if step.backward:
+            be = "are" if plural else "is"
+            if inverted := says.inverted():
+                return f"{inverted[5:] if inverted[:5] == 'that ' else f'{be} {inverted}'} {end}"
+            if says.is_role:
+                return f"{be} among the {english.plural(says.noun)} of {end}"
+            return f"{be} among those that {end} {says.said()}"
+        if says.is_role and step.end in (self.view.schema.user, self.view.schema.item):
+            return f"{says.said(plural=plural)} {end} as {english.with_article(says.noun)}"
+        if subject == "many" and says.is_state and (kin := _ONE_OF.fullmatch(says.rest)):
+            return f"are {english.plural(kin[1])} of {end}"
+        return f"{says.said(plural=plural)} {end}"
+
+    def kin(self, step: Step) -> str | None:
+        """What the people one step from a user are to them, as `friends`, if there is a word."""
+        says = self.says[step.relation]
+        if says.is_role and not step.backward:
+            return english.plural(says.noun)
+        found = _ONE_OF.fullmatch(says.rest) if step.backward or step.relation.symmetric else None
+        return english.plural(found[1]) if found else None
+
+    def _lookup(self, kind: NodeType, node: int) -> tuple[str, bool]:
+        nodes = self.view.network.nodes[kind]
+        name = nodes.names[node].as_py()
+        return name, bool(_CODE.fullmatch(name)) and name == nodes.ids[node].as_py()
+
+    def _predicate(self, relation: Relation) -> Predicate:
+        says, values = predicate(relation, self.view.schema), self.view.edges(relation).value
+        # Whatever the relation is called, one star out of five is no liking.
+        if _PRAISE.fullmatch(says.verb) and values is not None and len(np.unique(values)) > 1:
+            return Predicate("rated", "", says.noun)
+        return says
+
+
+def people(count: int, other: bool = False) -> str:
+    return f"{count:,} {'other ' * other}{'person' if count == 1 else 'people'}"
+
+
+def number_of(count: int) -> str:
+    """The `subject` that `Phrases.does` takes after a count."""
+    return "one" if count == 1 else "many"

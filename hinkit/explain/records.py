@@ -1,0 +1,39 @@
+"""What `recommend` and `explain` return."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A signed `share` of a score, in the score's units, and the evidence for it.
+
+    `instances` are walks of `path`, as ids; the sentence tells the first. A newcomer has no id, so
+    their walks start with None. A term that is no meta-path has a `term` and no `path`. `cites`
+    has the ids of the user's own links that the evidence starts from.
+    """
+
+    path: str | None
+    share: float | None
+    sentence: str
+    instances: list[list[str | None]]
+    cites: list[str]
+    translated_from: str | None = None
+    term: str | None = None
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """The shares of `reasons` and the `remainder` sum to `score`.
+
+    `user` is None for a newcomer. `rank` is None for an item that is not in the user's list, and
+    `note` then says why.
+    """
+
+    user: str | None
+    item: str
+    name: str
+    rank: int | None
+    score: float
+    reasons: list[Reason]
+    remainder: float
+    note: str | None = None

@@ -1,0 +1,190 @@
+"""The walks that account for most of a degree-weighted count.
+
+`best_walks` gives the heaviest single walks. A reason needs something else: the user's own links
+from which most of the count flows, since twelve light walks from one movie outweigh one heavy walk
+from another. So a pass back from the item sums each node's flow, and a walk follows the flow.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numba.extending import register_jitable
+
+from hinkit.arrays import Floats, Ints
+from hinkit.network.metapath import MetaPath
+from hinkit.network.view import DEGREE_WEIGHTED, View
+
+# How many of the user's links are tried, and how many choices are made from each, in the search
+# for walks that revisit no node.
+_LINKS_TRIED = 32
+_PATIENCE = 200
+_NONE = -1
+
+
+class Links(NamedTuple):
+    """The nodes one step from a user, and the weight of the link to each."""
+
+    nodes: Ints
+    weights: Floats
+
+
+class _Graph(NamedTuple):
+    """The matrices of all steps, stacked. `damping` is a row's factor in the degree weight."""
+
+    indptr: Ints
+    indices: Ints
+    damping: Floats
+
+
+class _Route(NamedTuple):
+    """By place in a walk: its type, where its flows start, and the rows that lead on and back."""
+
+    kinds: Ints
+    layers: Ints
+    onward: Ints
+    back: Ints
+
+
+class Tracer:
+    """Threads can share one."""
+
+    def __init__(self, view: View) -> None:
+        steps = view.schema.steps
+        degrees = [view.degrees(step) for step in steps]
+        stacked = np.concatenate(degrees)
+        self._view = view
+        self._first_row = dict(zip(steps, np.cumsum([0, *map(len, degrees)]), strict=False))
+        self._graph = _Graph(
+            np.concatenate([[0], stacked]).cumsum(dtype=np.int64),
+            np.concatenate([view.matrix(step).indices for step in steps], dtype=np.int32),
+            np.maximum(stacked, 1) ** -DEGREE_WEIGHTED[0],
+        )
+        self._routes: dict[MetaPath, _Route] = {}
+
+    def trace(
+        self, path: MetaPath, user: int, links: Links, item: int, limit: int
+    ) -> list[list[int]]:
+        """Up to `limit` walks as node numbers, each from another link, the largest flow first.
+
+        A walk revisits a node only where no other was found.
+        """
+        walks = np.empty((limit, len(path) + 1), np.int64)
+        walks[:, 0] = user
+        nodes, weights = links.nodes.astype(np.int64), links.weights.astype(np.float64)
+        found = _trace(self._graph, self._route(path), nodes, weights, int(item), walks)
+        return walks[:found].tolist()
+
+    def _route(self, path: MetaPath) -> _Route:
+        if (route := self._routes.get(path)) is None:
+            kinds, rows = path.node_types, self._first_row
+            route = self._routes[path] = _Route(
+                np.array([self._view.schema.node_types.index(kind) for kind in kinds], np.int64),
+                # The first two places need no flows of their own.
+                np.cumsum([0, 0, 0, *map(self._view.size, kinds[2:])], dtype=np.int64),
+                np.array([rows[step] for step in path.steps], np.int64),
+                np.array([_NONE, *(rows[step.flip()] for step in path.steps)], np.int64),
+            )
+        return route
+
+
+@njit(cache=True, nogil=True)
+def _trace(
+    graph: _Graph, route: _Route, nodes: Ints, weights: Floats, item: int, walks: Ints
+) -> int:
+    flows = _flows(graph, route, item)
+    worth = np.empty(len(nodes))
+    for link in range(len(nodes)):
+        flow = _first_flow(graph, route, flows, nodes[link], item)
+        worth[link] = weights[link] * flow if flow > 0 and weights[link] != 0 else -np.inf
+    # Typed values, since numba would compile `_follow` once for each literal.
+    found, best, strict, lenient = 0, _NONE, np.bool_(False), np.bool_(True)
+    for _ in range(_LINKS_TRIED):
+        link = _take_best(worth)
+        if link == _NONE or found == len(walks):
+            break
+        best = link if best == _NONE else best
+        walks[found, 1] = nodes[link]
+        found += _follow(graph, route, flows, walks[found], item, strict)
+    if found or best == _NONE:
+        return found
+    walks[0, 1] = nodes[best]
+    return int(_follow(graph, route, flows, walks[0], item, lenient))
+
+
+@register_jitable
+def _flows(graph: _Graph, route: _Route, item: int) -> Floats:
+    """From the third place on, each node's count to the item, damped as the step to it is."""
+    last = len(route.onward)
+    flows = np.zeros(route.layers[-1])
+    if last > 1:
+        flows[route.layers[last] + item] = 1
+    for place in range(last, 1, -1):
+        layer, before = route.layers[place], route.layers[place - 1]
+        for node in range(route.layers[place + 1] - layer):
+            flow = flows[layer + node]
+            if flow > 0:
+                row = route.back[place] + node
+                flow *= graph.damping[row]
+                if place < last:
+                    flow *= graph.damping[route.onward[place] + node]
+                flows[layer + node] = flow
+                if place > 2:
+                    for edge in range(graph.indptr[row], graph.indptr[row + 1]):
+                        flows[np.uintp(before + graph.indices[np.uintp(edge)])] += flow
+    return flows
+
+
+@register_jitable
+def _first_flow(graph: _Graph, route: _Route, flows: Floats, node: int, item: int) -> float:
+    if len(route.onward) == 1:
+        return 1.0 if node == item else 0.0
+    row, layer, total = route.onward[1] + node, route.layers[2], 0.0
+    for edge in range(graph.indptr[row], graph.indptr[row + 1]):
+        total += flows[np.uintp(layer + graph.indices[np.uintp(edge)])]
+    return total * graph.damping[row]
+
+
+@register_jitable
+def _take_best(worth: Floats) -> int:
+    best, most = _NONE, -np.inf
+    for link in range(len(worth)):
+        if worth[link] > most:
+            best, most = link, worth[link]
+    if best != _NONE:
+        worth[best] = -np.inf
+    return best
+
+
+@register_jitable
+def _follow(
+    graph: _Graph, route: _Route, flows: Floats, walk: Ints, item: int, revisits: np.bool_
+) -> bool:
+    """Complete a walk from its first two nodes by the largest flows, backing out of dead ends."""
+    if not revisits and _is_taken(route, walk, np.int64(1), walk[1], item):
+        return False
+    place, tried = 2, _NONE
+    for _ in range(_PATIENCE):
+        if not 2 <= place < len(walk):
+            break
+        layer, row = route.layers[place], route.onward[place - 1] + walk[place - 1]
+        ceiling = np.inf if tried == _NONE else flows[layer + tried]
+        best, most = _NONE, 0.0
+        for edge in range(graph.indptr[row], graph.indptr[row + 1]):
+            node = np.int64(graph.indices[edge])
+            flow = flows[layer + node]
+            is_better = flow > most and (flow < ceiling or (flow == ceiling and node > tried))
+            if is_better and (revisits or not _is_taken(route, walk, place, node, item)):
+                best, most = node, flow
+        walk[place] = best
+        place, tried = (place - 1, walk[place - 1]) if best == _NONE else (place + 1, _NONE)
+    return place == len(walk)
+
+
+@register_jitable
+def _is_taken(route: _Route, walk: Ints, place: int, node: int, item: int) -> bool:
+    kind = route.kinds[place]
+    taken = place < len(walk) - 1 and kind == route.kinds[-1] and node == item
+    for earlier in range(place):
+        taken |= route.kinds[earlier] == kind and walk[earlier] == node
+    return taken
