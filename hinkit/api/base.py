@@ -2,17 +2,20 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from hinkit.errors import InputError, choices
+from hinkit.errors import HinkitError, InputError, choices
 from hinkit.network.network import Network
 from hinkit.network.view import View
 from hinkit.paths.cypher_engine import CypherEngine
 from hinkit.paths.engine import Engine, EngineName
 from hinkit.paths.matrix_engine import MatrixEngine
+from hinkit.progress import log
+from hinkit.store.neo4j_address import parse_address
 from hinkit.store.opening import build_store, open_store, store_kind
-from hinkit.store.store import MAX_TIMEOUT_SECONDS, TIMEOUT_SECONDS, Store
+from hinkit.store.store import MAX_TIMEOUT_SECONDS, TIMEOUT_SECONDS, MismatchError, Store
 from hinkit.workspace.workspace import Record, Workspace
 
 
@@ -32,7 +35,10 @@ class ApiBase:
     @property
     def view(self) -> View:
         """The whole of the current network. It is read again after any process loads another."""
-        return self._open().view
+        opened = self._open()
+        if opened.store is None and store_kind(opened.record) == "neo4j":
+            self._warn_of_mismatch()
+        return opened.view
 
     @property
     def network(self) -> Network:
@@ -44,12 +50,21 @@ class ApiBase:
             self._opened = _Opened(record, View(network))
         return self._opened
 
+    def _warn_of_mismatch(self) -> None:
+        """Most commands read only the workspace's copy, so they work while Neo4j is away."""
+        try:
+            self._connect().connector.verify(thoroughly=False)
+        except MismatchError as mismatch:
+            log.warning(f"{mismatch} Until then, only the workspace's own copy can be used.")
+        except HinkitError as error:
+            log.debug(f"The database was not checked: {error}")
+
     def _replace_network(self, network: Network, source: str, neo4j: str | None) -> None:
         """Make `network` the workspace's, in Neo4j if `neo4j` or else `NEO4J_URI` names one."""
         uri = neo4j or os.environ.get("NEO4J_URI")
-        self.workspace.replace_network(
-            network, source, lambda folder: build_store(network, folder, uri)
-        )
+        address = parse_address(uri) if uri else None
+        build = partial(build_store, self.workspace, network, source, address)
+        self.workspace.replace_network(network, source, build)
 
     def _store(self, timeout: float = TIMEOUT_SECONDS) -> Store:
         """The database, once it is known to hold the workspace's network."""
@@ -58,11 +73,15 @@ class ApiBase:
                 f"The timeout {timeout} is out of range. Use over 0, and up to "
                 f"{MAX_TIMEOUT_SECONDS:,} seconds."
             )
+        store = self._connect()
+        store.connector.verify()
+        return replace(store, timeout=timeout)
+
+    def _connect(self) -> Store:
         opened = self._open()
         if opened.store is None:
             opened.store = open_store(self.workspace, opened.record, opened.view.network)
-        opened.store.connector.verify()
-        return replace(opened.store, timeout=timeout)
+        return opened.store
 
     def _engine(
         self, name: EngineName | None, view: View, timeout: float = TIMEOUT_SECONDS

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hinkit.api.base import ApiBase
 from hinkit.arrays import Floats, Ints
-from hinkit.errors import InputError
+from hinkit.errors import HinkitError, InputError
 from hinkit.network.measures import Explainability, credibility, diversity, readability
 from hinkit.network.metapath import MetaPath, list_metapaths
 from hinkit.network.notation import format_path, parse_path
@@ -18,9 +18,9 @@ from hinkit.network.view import View
 from hinkit.paths.engine import EngineName, exact
 from hinkit.paths.instances import best_walks
 from hinkit.paths.queries import PathQueries
-from hinkit.store.opening import store_kind, store_naming
+from hinkit.store.opening import store_kind, store_naming, store_uri
 from hinkit.store.query import Query
-from hinkit.store.store import TIMEOUT_SECONDS, StoreKind
+from hinkit.store.store import TIMEOUT_SECONDS, MismatchError, StoreKind
 
 MAX_INSTANCES = 10_000
 _INSTANCES = 10
@@ -40,14 +40,21 @@ class Training:
 
 @dataclass(frozen=True)
 class Info:
-    """`steps` spells each relation as a meta-path. `leak` says how test data leaks, if it does."""
+    """`joins` has the codes at each relation's ends. `leak` says how test data leaks, if it does.
+
+    `in_sync` is whether the database holds this network, or None where it could not be asked.
+    `store_problem` then says why.
+    """
 
     source: str
     store: StoreKind
+    uri: str | None
+    in_sync: bool | None
+    store_problem: str | None
     nodes: dict[str, int]
     relations: dict[str, int]
     codes: dict[str, str]
-    steps: dict[str, str]
+    joins: dict[str, str]
     target: str
     training: Training
     leak: str | None
@@ -73,14 +80,18 @@ class Querying(ApiBase):
         """What is in the workspace."""
         opened = self._open()
         view, schema = opened.view, opened.view.schema
-        split = split_view(view)
+        split, uri = split_view(view), store_uri(opened.record)
+        in_sync, problem = self._store_state() if uri else (True, None)
         return Info(
             source=opened.record.source,
             store=store_kind(opened.record),
+            uri=uri,
+            in_sync=in_sync,
+            store_problem=problem,
             nodes={kind.name: view.size(kind) for kind in schema.node_types},
             relations=_edge_counts(view),
             codes={kind.name: kind.code for kind in schema.node_types},
-            steps={r.name: f"{r.source.code}-{r.target.code}" for r in schema.relations},
+            joins={r.name: f"{r.source.code}-{r.target.code}" for r in schema.relations},
             target=schema.target.name,
             training=Training(
                 split.kind,
@@ -90,6 +101,13 @@ class Querying(ApiBase):
             ),
             leak=view.network.conventions.leak,
         )
+
+    def _store_state(self) -> tuple[bool | None, str | None]:
+        try:
+            self._store()
+        except HinkitError as error:
+            return (False if isinstance(error, MismatchError) else None), str(error)
+        return True, None
 
     def metapaths(self, *, max_length: int = 8) -> pd.DataFrame:
         """The meta-paths from users to items, from length 2, with how explainable each is."""

@@ -24,13 +24,16 @@ timeout_option = click.option(
 @command
 def info(as_json: bool) -> None:
     """Show what is in the workspace."""
-    (print_json if as_json else print_info)(api().info())
+    found = api().info()
+    (print_json if as_json else print_info)(found)
+    if found.store_problem:
+        log.warning(found.store_problem)
 
 
 def print_info(info: "Info") -> None:
     training = info.training
     print_text(f"Source: {info.source}")
-    print_text(f"Store: {info.store}")
+    print_text(f"Store: {info.store}" + (f" at {info.uri}" if info.uri else ""))
     print_text()
     print_table(
         ["node type", "code", "nodes", "in training"],
@@ -40,7 +43,7 @@ def print_info(info: "Info") -> None:
     print_table(
         ["relation", "joins", "edges", "in training"],
         [
-            (name, info.steps[name], n, training.relations[name])
+            (name, info.joins[name], n, training.relations[name])
             for name, n in info.relations.items()
         ],
     )

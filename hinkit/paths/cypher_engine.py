@@ -19,6 +19,8 @@ from hinkit.store.store import MismatchError, Store
 
 # A segment with more walks than this is cheaper to fetch as single hops, and multiply here.
 _DENSE_WALKS = 300_000
+# Each step costs Ladybug tens of megabytes for as long as its query runs.
+_STEPS_A_QUERY = 8
 
 
 class CypherEngine:
@@ -41,7 +43,9 @@ class CypherEngine:
         walks[start] = 1
         for whole, steps in groupby(path.steps, self._is_whole):
             if whole:
-                walks = self._carry(walks, MetaPath(tuple(steps)), weighted)
+                leg = MetaPath(tuple(steps))
+                for place in range(0, len(leg), _STEPS_A_QUERY):
+                    walks = self._carry(walks, leg[place : place + _STEPS_A_QUERY], weighted)
             else:
                 walks = reduce(matmul, map(self._weighted if weighted else self._hop, steps), walks)
         return walks

@@ -1,6 +1,7 @@
 """Reading the embedded database."""
 
-from concurrent.futures import ThreadPoolExecutor
+import os
+from concurrent.futures import wait
 from pathlib import Path
 from typing import Any
 
@@ -9,27 +10,37 @@ import ladybug
 from hinkit.store.plain import plain_node, plain_path, plain_relationship, plain_value
 from hinkit.store.query import Query
 from hinkit.store.store import Answer, QueryError, QueryTimeoutError
+from hinkit.store.waiting import in_background
 
 _GIB = 2**30
+_STOP_SECONDS = 1.0
+# Each thread takes buffers of its own from the pool.
+_MOST_THREADS = 4
 
 
 def open_database(path: Path, data_bytes: int, *, read_only: bool) -> ladybug.Database:
     """Left alone, Ladybug claims most of the memory and terabytes of address space."""
-    pool = max(_GIB // 2, 8 * data_bytes)
+    pool = max(_GIB, 8 * data_bytes)
     return ladybug.Database(
-        path, read_only=read_only, buffer_pool_size=pool, max_db_size=1 << pool.bit_length()
+        path,
+        read_only=read_only,
+        max_num_threads=min(os.cpu_count() or 1, _MOST_THREADS),
+        buffer_pool_size=pool,
+        max_db_size=1 << pool.bit_length(),
     )
 
 
-def execute(connection: ladybug.Connection, query: Query) -> ladybug.QueryResult:
+def execute(
+    connection: ladybug.Connection, query: Query, timeout: float | None = None
+) -> ladybug.QueryResult:
     """Ladybug ignores Ctrl-C, so it works on another thread while this one listens."""
-    with ThreadPoolExecutor(1) as worker:
-        running = worker.submit(connection.execute, query.text, query.parameters)
-        try:
-            result = running.result()
-        except KeyboardInterrupt:
-            connection.interrupt()
-            raise
+    running = in_background(lambda: connection.execute(query.text, query.parameters))
+    try:
+        result = running.result(timeout)
+    except (KeyboardInterrupt, TimeoutError):
+        connection.interrupt()
+        wait([running], _STOP_SECONDS)
+        raise
     assert isinstance(result, ladybug.QueryResult)
     return result
 
@@ -39,16 +50,16 @@ class LadybugConnector:
         self._database = open_database(path, path.stat().st_size, read_only=True)
 
     def read(self, query: Query, timeout: float, most: int | None = None) -> Answer:
-        with ladybug.Connection(self._database) as connection:
-            connection.set_query_timeout(max(1, round(1000 * timeout)))
-            try:
-                with execute(connection, query) as result:
-                    rows = result.get_all() if most is None else result.get_n(most)
-                    return Answer(result.get_column_names(), [list(row) for row in rows])
-            except RuntimeError as error:
-                if str(error).startswith("Interrupted"):
-                    raise QueryTimeoutError(timeout) from None
-                raise QueryError(f"The embedded database says: {error}") from None
+        # The connection is left to close itself, as closing waits for a query that may not stop.
+        connection = ladybug.Connection(self._database)
+        try:
+            with execute(connection, query, timeout) as result:
+                rows = result.get_all() if most is None else result.get_n(most)
+                return Answer(result.get_column_names(), [list(row) for row in rows])
+        except TimeoutError:
+            raise QueryTimeoutError(timeout) from None
+        except RuntimeError as error:
+            raise QueryError(f"The embedded database says: {error}") from None
 
     def plain(self, value: Any) -> Any:
         if isinstance(value, dict) and {"_NODES", "_RELS"} <= value.keys():
@@ -60,8 +71,5 @@ class LadybugConnector:
             return plain_node([value["_LABEL"]], self.plain(own))
         return plain_value(value, self.plain)
 
-    def verify(self) -> None:
+    def verify(self, thoroughly: bool = True) -> None:
         """The file was checked when it was opened, and nothing writes to it."""
-
-    def close(self) -> None:
-        self._database.close()

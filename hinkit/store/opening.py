@@ -3,10 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from hinkit.network.network import Network
 from hinkit.network.schema import Schema
-from hinkit.store.naming import Naming, embedded_naming
+from hinkit.store.naming import Naming, embedded_naming, natural_naming
+from hinkit.store.neo4j_address import Address, Neo4jRecord
 from hinkit.store.store import Store, StoreKind
+from hinkit.workspace.damage import reading
 from hinkit.workspace.workspace import Record, Workspace
 
 
@@ -14,19 +18,52 @@ def store_kind(record: Record) -> StoreKind:
     return "neo4j" if record.store else "embedded"
 
 
-def build_store(network: Network, folder: Path, neo4j: str | None) -> dict[str, Any]:
-    """Write the network to its database, and return the record's `store`."""
-    from hinkit.store.embedded import build_embedded
-
-    build_embedded(network, folder)
-    return {}
+def neo4j_record(record: Record) -> Neo4jRecord:
+    with reading(Path("hinkit.json"), "Run `hinkit load` again."):
+        return msgspec.convert(record.store, Neo4jRecord)
 
 
-def open_store(workspace: Workspace, record: Record, network: Network) -> Store:
-    from hinkit.store.embedded import open_embedded
-
-    return open_embedded(workspace, record, network)
+def store_uri(record: Record) -> str | None:
+    return neo4j_record(record).address.uri if record.store else None
 
 
 def store_naming(record: Record, schema: Schema) -> Naming:
-    return embedded_naming(schema)
+    return neo4j_record(record).naming if record.store else embedded_naming(schema)
+
+
+def build_store(
+    workspace: Workspace, network: Network, source: str, address: Address | None, folder: Path
+) -> dict[str, Any]:
+    """Write the network to its database, and return the record's `store`."""
+    if address is None:
+        from hinkit.store.embedded import build_embedded
+
+        build_embedded(network, folder)
+        return {}
+
+    from hinkit.store.neo4j_connection import Neo4jConnection
+    from hinkit.store.neo4j_connector import note_verified
+    from hinkit.store.neo4j_load import Loader
+
+    with Neo4jConnection(address) as connection:
+        Loader(connection, network).load(source, str(workspace.folder))
+        note_verified(folder, connection.state)
+    return msgspec.to_builtins(Neo4jRecord(address, natural_naming(network.schema)))
+
+
+def open_store(workspace: Workspace, record: Record, network: Network) -> Store:
+    if not record.store:
+        from hinkit.store.embedded import open_embedded
+
+        return open_embedded(workspace, record, network)
+
+    from hinkit.store.neo4j_checks import WrittenChecks
+    from hinkit.store.neo4j_connection import Neo4jConnection
+    from hinkit.store.neo4j_connector import Neo4jConnector
+
+    described = neo4j_record(record)
+    connection = Neo4jConnection(described.address)
+    checks = WrittenChecks(connection, network)
+    return Store(
+        described.naming, Neo4jConnector(connection, checks, workspace.network_folder(record))
+    )

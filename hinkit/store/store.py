@@ -27,6 +27,10 @@ class QueryTimeoutError(HinkitError):
         )
 
 
+class UnreachableError(HinkitError):
+    """The server is not there, or is no longer."""
+
+
 class MismatchError(HinkitError):
     """The database does not hold the workspace's network."""
 
@@ -45,11 +49,9 @@ class Connector(Protocol):
         """A value from `read`, in JSON's types."""
         ...
 
-    def verify(self) -> None:
+    def verify(self, thoroughly: bool = True) -> None:
         """Raise MismatchError unless the database holds the workspace's network."""
         ...
-
-    def close(self) -> None: ...
 
 
 @dataclass(frozen=True)

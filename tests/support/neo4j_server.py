@@ -20,6 +20,8 @@ OLDEST_JAVA = 17
 START_SECONDS = 240
 # Neo4j reaches into these parts of the JDK.
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch")
+# A small heap, and no time spent on optimising code that runs only briefly.
+BRIEF_RUN = ("-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 
 class UnavailableError(Exception):
@@ -31,10 +33,10 @@ class Neo4jServer:
 
     username = "neo4j"
 
-    def __init__(self, home, settings=None, *, browser=False, heap="512m"):
+    def __init__(self, home, settings=None, *, browser=False, java_options=BRIEF_RUN):
         self.home = Path(home)
         self.password = secrets.token_hex(12)
-        self.heap = heap
+        self.java_options = java_options
         self.bolt_port, http_port = free_ports(2)
         self.uri = f"bolt://127.0.0.1:{self.bolt_port}"
         self.browser_url = f"http://127.0.0.1:{http_port}/browser/" if browser else None
@@ -120,7 +122,7 @@ class Neo4jServer:
 
     def _java(self):
         opened = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES]
-        return ["java", f"-Xmx{self.heap}", *opened, "-cp", f"{fetch_jars()}{os.sep}*"]
+        return ["java", *self.java_options, *opened, "-cp", f"{fetch_jars()}{os.sep}*"]
 
     def _wait_until_up(self):
         deadline = time.monotonic() + START_SECONDS

@@ -1,0 +1,1 @@
+CREATE CONSTRAINT <<name>> IF NOT EXISTS FOR (node:<<label>>) REQUIRE node.id IS UNIQUE

@@ -1,0 +1,2 @@
+<<rows>>
+CREATE (source)-[:<<type>> {hinkit: true<<properties>>}]->(target)

@@ -1,0 +1,3 @@
+UNWIND range(0, size($ids) - 1) AS row
+CREATE (node:<<label>> {id: $ids[row], name: $names[row], hinkit: true})
+RETURN collect(elementId(node))

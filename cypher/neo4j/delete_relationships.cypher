@@ -1,0 +1,3 @@
+UNWIND $links AS handle
+MATCH ()-[link]->() WHERE elementId(link) = handle AND link.hinkit IS NOT NULL
+DELETE link

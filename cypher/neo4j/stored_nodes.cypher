@@ -1,0 +1,2 @@
+MATCH (node:<<label>>) WHERE node.hinkit IS NOT NULL
+RETURN elementId(node), node.id, node.name

@@ -1,0 +1,4 @@
+// Relationships that hinkit wrote under a type, between labels that the type no longer joins.
+MATCH (source)-[link:<<type>>]->(target)
+WHERE link.hinkit IS NOT NULL AND NOT (<<belongs>>)
+RETURN elementId(link)

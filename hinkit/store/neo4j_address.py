@@ -1,0 +1,57 @@
+"""Where a Neo4j database is, as the workspace records it. The password is never part of that."""
+
+import os
+import re
+
+import msgspec
+
+from hinkit.errors import InputError
+from hinkit.store.naming import Naming
+
+_URI = re.compile(
+    r"(?:(?P<scheme>(?:bolt|neo4j)(?:\+s|\+ssc)?)://)?"
+    r"(?P<host>[\w.-]+|\[[0-9a-f:.]+\])(?::(?P<port>\d{1,5}))?/?",
+    re.IGNORECASE,
+)
+_BOLT_PORT = 7687
+_LAST_PORT = 65_535
+
+
+class Address(msgspec.Struct, frozen=True):
+    uri: str
+    username: str
+    # None is the user's home database.
+    database: str | None
+
+    def credentials(self) -> tuple[str, str] | None:
+        """None suits a server with authentication off."""
+        password = os.environ.get("NEO4J_PASSWORD")
+        return (os.environ.get("NEO4J_USERNAME") or self.username, password) if password else None
+
+
+class Neo4jRecord(msgspec.Struct, frozen=True):
+    """The `store` of a workspace whose database is Neo4j."""
+
+    address: Address
+    naming: Naming
+
+
+def parse_address(text: str) -> Address:
+    """Messages never quote `text`, since a password may have been typed anywhere in it."""
+    if "@" in text:
+        raise InputError(
+            "The Neo4j address holds a user name or a password, which hinkit will not store. "
+            "Write it as bolt://HOST:7687, and set NEO4J_USERNAME and NEO4J_PASSWORD."
+        )
+    found = _URI.fullmatch(text.strip())
+    if not found or int(found["port"] or 0) > _LAST_PORT:
+        raise InputError(
+            "The Neo4j address (--neo4j or NEO4J_URI) is not of the form bolt://HOST:7687. "
+            "Its scheme is bolt or neo4j, with +s for TLS; http is only for the Browser. "
+            "A database is named in NEO4J_DATABASE."
+        )
+    return Address(
+        f"{(found['scheme'] or 'bolt').lower()}://{found['host']}:{found['port'] or _BOLT_PORT}",
+        os.environ.get("NEO4J_USERNAME") or "neo4j",
+        os.environ.get("NEO4J_DATABASE") or None,
+    )

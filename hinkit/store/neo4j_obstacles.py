@@ -1,0 +1,48 @@
+"""The user's own data, where it is in the way of hinkit's. Each finding is put into words."""
+
+from collections.abc import Iterator
+
+from hinkit.network.schema import Schema
+from hinkit.store.neo4j_connection import Neo4jConnection
+from hinkit.store.neo4j_marker import MARKER_LABEL
+from hinkit.store.query import Query, fill, quote
+
+
+def foreign_data(connection: Neo4jConnection, schema: Schema) -> Iterator[str]:
+    """What hinkit did not write, and would mistake for a part of the network."""
+    for label in (*(kind.name for kind in schema.node_types), MARKER_LABEL):
+        query = Query(fill("neo4j/foreign_nodes", label=quote(label)))
+        ((count, example),) = connection.read(query).rows
+        if count:
+            yield f"{_some(count, 'node')} with the label {label!r} ({_such_as(example)})"
+    for relation in schema.relations:
+        source, target = relation.source.name, relation.target.name
+        names = {"source": quote(source), "target": quote(target), "type": quote(relation.name)}
+        ((count, example),) = connection.read(
+            Query(fill("neo4j/foreign_relationships", **names))
+        ).rows
+        if count:
+            yield (
+                f"{_some(count, 'relationship')} of type {relation.name!r} from {source!r} or to "
+                f"{target!r} ({_such_as(example)})"
+            )
+
+
+def attached_data(connection: Neo4jConnection, doomed: dict[str, list[str]]) -> Iterator[str]:
+    """The user's relationships on nodes that are to go: element ids, by label."""
+    for label, handles in doomed.items():
+        query = Query(fill("neo4j/attached"), {"nodes": handles})
+        ((count, example, node),) = connection.read(query).rows
+        if count:
+            yield (
+                f"{_some(count, 'relationship')} ({_such_as(example)}) on nodes that the new "
+                f"data lacks, such as the {label} {node!r}"
+            )
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _such_as(handle: str) -> str:
+    return f"one has the elementId {handle!r}"
