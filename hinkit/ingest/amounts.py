@@ -1,6 +1,7 @@
 """Numbers as people write them: `1234.5`, `1,234.5`, `1.234,5` or `1 234,5`."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,8 +18,10 @@ _GAPS = " '’\u00a0\u202f"
 def read_numbers(column: Column) -> Floats:
     """NaN stands for a blank cell. The whole column decides what a comma or a point means."""
     kind = column.cells.type
-    if is_numeric(kind) and not column.layout.missing:
+    if is_numeric(kind):
         numbers = as_floats(column.cells)
+        nothing = pd.to_numeric(list(column.layout.missing), errors="coerce")
+        numbers = np.where(np.isin(numbers, nothing), np.nan, numbers)
     else:
         numbers = _parse(column)
     if np.isinf(numbers).any():

@@ -40,7 +40,7 @@ def build_network(manifest: Manifest, sources: Sources, report: Report) -> Netwo
     network = assemble(schema, rows, listed, _stacked(filtered), conventions)
     if repeats := len(rows[schema.target]) - len(network.edges[schema.target]):
         report.notes.append(
-            f"{repeats:,} of the rows of {schema.target.name} repeat a pair. Each pair is one "
+            f"Rows of {schema.target.name} that repeat a pair: {repeats:,}. A pair is one "
             "edge, which keeps its latest time and value, and a count."
         )
     return network

@@ -92,7 +92,9 @@ def read_delimited(path: Path, name: str, wanted: Sequence[ColumnName], layout: 
     def split_by(separator: str, part: bytes) -> _Text:
         if len(separator.encode()) == 1:
             return _Text(name, part, separator, layout.quotes)
-        return _Text(name, part.replace(separator.encode(), b"\x1f"), _STAND_IN, layout.quotes)
+        return _Text(
+            name, part.replace(separator.encode(), _STAND_IN.encode()), _STAND_IN, layout.quotes
+        )
 
     heads = {each: split_by(each, start).head() for each in ([stated] if stated else _SEPARATORS)}
     if not all(heads.values()):
@@ -112,10 +114,11 @@ def read_delimited(path: Path, name: str, wanted: Sequence[ColumnName], layout: 
         widest = max(map(len, rows))
         width = max([mode(map(len, rows)), *(each for each in positions if each <= widest)])
         header = given_names(layout, width)
-    if not any(map(Table(name, header, pa.array, str).__contains__, wanted)) and wanted:
-        # The rows would not fit such a header, and that would hide the real cause.
-        raise Table(name, header, pa.array, str, layout).lacks(wanted[0])
     layout = msgspec.structs.replace(layout, separator=separator)
+    bare = Table(name, header, text_cells([], width).column, str, layout)
+    if wanted and not any(column in bare for column in wanted):
+        # The rows would not fit such a header, and that would hide the real cause.
+        raise bare.lacks(wanted[0])
     return _read_regular(text, header, layout) or _read_irregular(text, header, layout)
 
 
@@ -170,9 +173,7 @@ def _read_regular(text: _Text, header: list[str], layout: Layout) -> Table | Non
                 quote_char='"' if has_quotes else False,
                 newlines_in_values=has_quotes,
             ),
-            pa.csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
-            ),
+            pa.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:
         return None
@@ -202,7 +203,7 @@ def _read_irregular(text: _Text, header: list[str], layout: Layout) -> Table:
         for line, fields in text.records():
             if len(fields) < width:
                 if "".join(fields).strip():
-                    mended["too few fields; the rest count as blank"] += 1
+                    mended["too few fields, filled up with blanks"] += 1
                 fields += [""] * (width - len(fields))
             elif len(fields) > width:
                 if "".join(fields[width:]).strip():
@@ -211,7 +212,7 @@ def _read_irregular(text: _Text, header: list[str], layout: Layout) -> Table:
                     if layout.extra_fields == "skip":
                         skipped["too many fields"] += 1
                         continue
-                    mended["too many fields; the extra ones were ignored"] += 1
+                    mended["too many fields, kept without the extra ones"] += 1
                 del fields[width:]
             yield line, fields
 

@@ -42,8 +42,9 @@ def unmatched_ids(
             if len(unknown) and (kind in listed or len(unknown) == len(ids)):
                 yield (
                     f"{len(unknown):,} of the {len(ids):,} {kind.name} ids in {relation.name} are "
-                    f"unknown to {owner}, such as {examples(unknown)}; its ids look like "
-                    f"{examples(known)}. They are loaded as nodes of their own."
+                    f"unknown, such as {examples(unknown)}; {owner} has "
+                    f"{'ids such as ' + examples(known) if len(known) else 'none'}. "
+                    "The unknown ones are loaded as nodes of their own."
                 )
 
 
@@ -60,13 +61,14 @@ def doubtful_nodes(network: Network) -> Iterator[str]:
                     f"{setting('missing', word)}."
                 )
         if kind not in (schema.user, schema.item):
-            folded = pd.Series(pc.utf8_lower(nodes.ids).dictionary_encode().indices)
+            plain = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(nodes.ids, "NFKC")), ".")
+            folded = pd.Series(plain.dictionary_encode().indices)
             if repeats := folded.duplicated().sum():
                 alike = np.flatnonzero(folded == folded[folded.duplicated()].iloc[0])
                 yield (
-                    f"{repeats:,} of the {kind.name} ids differ from another only in letter case, "
-                    f"such as {examples(nodes.ids_of(alike))}. To merge them, set lowercase = true "
-                    "beside their column in a network.toml."
+                    f"{kind.name} ids that look like another one: {repeats:,}, such as "
+                    f"{examples(nodes.ids_of(alike))}. If they are one, spell them alike; in a "
+                    "network.toml, lowercase = true beside the column merges letter cases."
                 )
 
 

@@ -59,6 +59,7 @@ def flat_manifest(
                 **source,
                 "from": ends[owner],
                 "to": {"type": kind, "column": column, "split": split},
+                "follows": {"user": user, "item": item, "if_varying": True},
                 "phrase": f"has the {' '.join(words)}",
             }
     return {"nodes": nodes, "relations": relations, **others}

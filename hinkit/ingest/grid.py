@@ -11,13 +11,13 @@ from hinkit.arrays import Ints
 from hinkit.ingest.columns import Table, mask
 from hinkit.ingest.layout import Layout
 
-_TOTALS = {"total", "totals", "grand total", "sum"}
+_FOOTERS = {"total", "totals", "grand total", "sum", "```"}
 
 
 def grid_table(
     name: str, header: list[str], cells: pa.Table, locate: Callable[[int], str], layout: Layout
 ) -> Table:
-    """Empty rows go without a word; repeated headers and a last row of totals are counted."""
+    """Empty rows go without a word; repeated headers, units and totals are counted."""
     header = [text.strip() for text in header]
     is_data = np.ones(len(cells), bool)
     is_data[_rows_that_read(cells, [""] * len(header))] = False
@@ -26,12 +26,12 @@ def grid_table(
         repeats = _rows_that_read(cells, header)
         is_data[repeats] = False
         skipped["repeated header"] = len(repeats)
-    if is_data.any():
-        last = np.flatnonzero(is_data)[-1]
-        first, *others = (column[last].as_py().strip() for column in cells.columns)
-        if first.casefold().rstrip(":") in _TOTALS and "" in others:
-            is_data[last] = False
-            skipped["totals"] = 1
+    for row, reason, applies in ((0, "units", _is_units), (-1, "totals or footer", _is_footer)):
+        if len(rows := np.flatnonzero(is_data)) and applies(
+            [column[rows[row]].as_py().strip() for column in cells.columns]
+        ):
+            is_data[rows[row]] = False
+            skipped[reason] = 1
     if is_data.all():
         return Table(name, header, cells.column, locate, layout)
     rows = np.flatnonzero(is_data)
@@ -43,7 +43,15 @@ def grid_table(
 def text_cells(rows: list[list[str]], width: int) -> pa.Table:
     """`rows` all have `width` cells."""
     columns = zip(*rows, strict=True) if rows else [[]] * width
-    return pa.table({str(n): pa.array(cells, pa.large_string()) for n, cells in enumerate(columns)})
+    return pa.table({str(n): pa.array(cells, pa.string()) for n, cells in enumerate(columns)})
+
+
+def _is_units(row: list[str]) -> bool:
+    return row[0] in ("-", "–") and not any(map(str.isdigit, "".join(row)))
+
+
+def _is_footer(row: list[str]) -> bool:
+    return row[0].casefold().rstrip(":") in _FOOTERS and "" in row
 
 
 def _rows_that_read(cells: pa.Table, texts: list[str]) -> Ints:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ from hinkit.ingest.report import Report
 from hinkit.ingest.sources import Sources
 from hinkit.network.network import Network
 
-Loadable = str | Path | pd.DataFrame | Mapping[str, Any]
+Loadable: TypeAlias = str | Path | pd.DataFrame | Mapping[str, Any]
 
 
 def load_network(
@@ -66,7 +66,8 @@ def _find_origin(source: Loadable, folder: str | Path | None, flat: Mapping[str,
         return Origin(repr(str(path)), read_toml(path), files or path.parent)
     if not flat and not path.is_file() and (not path.suffix or _is_near_recipe(path.name)):
         raise InputError(
-            f"{str(source)!r} is no table, network.toml or recipe. For a recipe: "
+            f"{str(source)!r} is no table, network.toml or recipe. To load a public data set, give "
+            "its recipe's name, and its folder with --from. "
             f"{choices(path.name, RECIPES)}"
         )
     return _flat_origin(path, repr(str(path)), files, flat)

@@ -48,6 +48,8 @@ class Join(Source, frozen=True, kw_only=True):
 class Follows(msgspec.Struct, frozen=True):
     user: ColumnName
     item: ColumnName
+    # Follow only if the column differs between one node's rows, as a tag does and a brand does not.
+    if_varying: bool = False
 
 
 class Derive(msgspec.Struct, frozen=True):

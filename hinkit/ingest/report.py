@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import SupportsInt
 
 
 @dataclass
@@ -13,7 +14,7 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def skip(self, part: str, reason: str, rows: int) -> None:
+    def skip(self, part: str, reason: str, rows: SupportsInt) -> None:
         if rows:
             reasons = self.skipped.setdefault(part, {})
             reasons[reason] = reasons.get(reason, 0) + int(rows)

@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from hinkit.arrays import Bools, Ints
 from hinkit.errors import InputError
 from hinkit.ingest.amounts import read_numbers
-from hinkit.ingest.columns import Column, Table, mask
+from hinkit.ingest.columns import Column, Table
 from hinkit.ingest.filters import Condition
 from hinkit.ingest.layout import ColumnName
 from hinkit.ingest.manifest import End, Join, NodeSpec, RelationSpec
 from hinkit.ingest.report import Report, examples
 from hinkit.ingest.sources import Sources
 from hinkit.ingest.times import read_times
+from hinkit.network.parts import Pairs
 
 _MOST_JOINED_ROWS = 100_000_000
+# A catalogue stays one although a few of its items changed their brand or category.
+_STRAY_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,35 @@ def relation_rows(name: str, spec: RelationSpec, sources: Sources, report: Repor
         if column_name is not None:
             numbers = read(rows[column_name])
             if blank := np.count_nonzero(np.isnan(numbers)):
-                report.notes.append(f"{blank:,} of the rows of {name} have no {key}, and are kept.")
+                report.notes.append(f"Rows of {name} that were kept with no {key}: {blank:,}.")
             frame[key] = numbers[row_of_pair]
-    for key, column_name in owners.items():
-        frame[key] = rows[column_name].ids()[row_of_pair]
     is_whole = (frame["source"].notna() & frame["target"].notna()).to_numpy()
     report.skip(name, "blank id", np.count_nonzero(~is_whole))
-    return RelationRows(frame if is_whole.all() else frame[is_whole], filtered)
+    if not is_whole.all():
+        frame, row_of_pair = frame[is_whole], row_of_pair[is_whole]
+    if spec.follows and spec.follows.if_varying:
+        if (facts := _fixed_facts(frame, row_of_pair)) is not None:
+            return RelationRows(facts)
+        report.notes.append(
+            f"{spec.end.column!r} differs between the rows of one {spec.start.type}, so when a "
+            f"pair is held out, the {name} edges from its rows are hidden with it."
+        )
+    following = {key: rows[column].ids()[row_of_pair] for key, column in owners.items()}
+    return RelationRows(frame.assign(**following), filtered)
+
+
+def _fixed_facts(frame: pd.DataFrame, row_of_pair: Ints) -> pd.DataFrame | None:
+    """Each pair once, if nearly every start has the same ends in all of its rows.
+
+    A count of the rows would give away how many of them are held out.
+    """
+    starts = frame["source"].cat.codes.to_numpy()
+    pair, _ = pd.factorize(Pairs(starts, frame["target"].cat.codes.to_numpy()).keys)
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(pair), prepend=-1))
+    rows_of_start = np.bincount(starts[np.diff(row_of_pair, prepend=-1) > 0])
+    varying = np.unique(starts[firsts][np.bincount(pair) < rows_of_start[starts[firsts]]])
+    is_fixed = len(varying) <= _STRAY_SHARE * np.count_nonzero(rows_of_start > 1)
+    return frame.iloc[firsts] if is_fixed else None
 
 
 def _open(
@@ -121,8 +145,8 @@ def _joined(name: str, table: Table, other: Table, join: Join, report: Report) -
         )
     if len(lonely := keys[codes < 0].dropna()):
         report.warnings.append(
-            f"{len(lonely):,} of the rows of {name} have no match in {other.name}, such as those "
-            f"whose {join.on!r} is {examples(lonely.unique())}."
+            f"Rows of {name} with no match in {other.name}: {len(lonely):,}, such as those whose "
+            f"{join.on!r} is {examples(lonely.unique())}."
         )
     both = left.merge(right, "left", "key").fillna(-1).astype(np.int64)
     return _Rows([(table, both["left"].to_numpy()), (other, both["right"].to_numpy())])
@@ -130,10 +154,8 @@ def _joined(name: str, table: Table, other: Table, join: Join, report: Report) -
 
 def _filled(rows: _Rows, needed: Sequence[ColumnName], count: Callable[[int], None]) -> _Rows:
     """Rows with no id go first, so that a title or a total among them need hold no number."""
-    columns = (rows[name] for name in dict.fromkeys(needed))
-    texts = (column.cells if column.holds_lists else column.strings() for column in columns)
-    keep = np.logical_and.reduce([mask(pc.is_valid(text)) for text in texts])
-    count(np.count_nonzero(~keep))
+    keep = np.logical_and.reduce([rows[name].is_filled() for name in dict.fromkeys(needed)])
+    count(int((~keep).sum()))
     return rows.where(keep)
 
 

@@ -1,9 +1,10 @@
 """Spreadsheets. Every cell becomes the text that a CSV export in ISO style would hold."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from hinkit.errors import InputError, choices
 from hinkit.ingest.columns import Table
@@ -69,8 +70,15 @@ def _choose_sheet(book: CalamineWorkbook, name: str, wanted: Sequence[ColumnName
 
 
 def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[list[str]]:
-    rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False, nrows=most)
-    return [[_text(cell) for cell in row] for row in rows]
+    cells = book.get_sheet_by_name(sheet, load_merged_cells=True)
+    rows = [list(map(_text, row)) for row in cells.to_python(skip_empty_area=False, nrows=most)]
+    with suppress(MergedCellsNotSupported):
+        # A cell that is merged downwards speaks for each of its rows.
+        for (top, left), (bottom, right) in cells.merged_cell_ranges:
+            for row in rows[top + 1 : bottom + 1]:
+                if left == right < len(row):
+                    row[left] = rows[top][left]
+    return rows
 
 
 def _text(cell: object) -> str:

@@ -43,7 +43,7 @@ class Sources:
             for reason, rows in table.skipped.items():
                 self._report.skip(path.name, reason, rows)
             for reason, rows in table.mended.items():
-                self._report.warnings.append(f"{rows:,} of the rows in {table.name} had {reason}.")
+                self._report.warnings.append(f"Rows of {table.name} with {reason}: {rows:,}.")
         return replace(table, layout=msgspec.structs.replace(table.layout, **meanings))
 
     def close(self) -> None:

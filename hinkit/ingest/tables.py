@@ -1,6 +1,7 @@
 """The one way in for tables: delimited text, Parquet, spreadsheets and pandas frames."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -68,13 +69,17 @@ def _frame_table(frame: pd.DataFrame, name: str, layout: Layout) -> Table:
 
     def read(number: int) -> pa.Array:
         column = frame.iloc[:, number]
-        try:
-            return pa.array(column, from_pandas=True)
-        except (pa.ArrowException, OverflowError):
-            # Mixed types, such as the ids 7 and "p7".
-            return pa.array(column.astype(object).map(str, na_action="ignore"), from_pandas=True)
+        with suppress(pa.ArrowException, OverflowError):
+            cells = pa.array(column, from_pandas=True)
+            kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+            if not isinstance(kind, pa.BaseExtensionType):
+                return cells
+        # Mixed types, such as the ids 7 and "p7", or pandas' own, such as the bands of `pd.cut`.
+        return pa.array(column.astype(object).map(str, na_action="ignore"), from_pandas=True)
 
-    return Table(name, [str(label) for label in frame.columns], read, _row_number, layout)
+    header = [str(label) for label in frame.columns]
+    numbered = any(map(pd.api.types.is_integer, frame.columns))
+    return Table(name, header, read, _row_number, layout, has_number_labels=numbered)
 
 
 def _parquet_table(path: Path, name: str, layout: Layout) -> Table:

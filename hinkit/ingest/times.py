@@ -20,18 +20,21 @@ _DAY = 86_400
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 # Spreadsheets count days from 30 December 1899.
 _SERIAL_OF_1970 = 25_569
+_EARLIEST_UNIX_TIME = 1e8
 _UNITS = ("seconds", "milliseconds", "spreadsheet")
 
-# Patterns for a day, once its punctuation has been turned into spaces.
-_PLAIN_DAYS = (
-    *("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d"),
-    *("%d %b %y", "%b %d %y", "%Y %m", "%b %Y", "%B %Y"),
+# Where the year, the month and the day stand in a date.
+_ORDERS = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
 )
-_ORDERS = {
-    "day-first": ("%d %m %Y", "%d %m %y"),
-    "month-first": ("%m %d %Y", "%m %d %y"),
-    "year-first": ("%y %m %d",),
+_MONTHS = {
+    name[:length]: str(number)
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for length in range(3, len(name) + 1)
 }
+# Far more than centuries have, so such a column holds something else and need not be read whole.
+_MOST_DAYS = 100_000
 _WEEKDAY_OR_ORDINAL = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b")
 _DAY_AND_CLOCK = (
     r"(?is)^(?P<day>.*?)(?:[T\s,]+(?:at )?(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
@@ -45,7 +48,7 @@ def read_times(column: Column) -> Floats:
     cells, stated = column.cells, column.layout.time_format
     if pa.types.is_date(cells.type):
         cells = cells.cast(pa.timestamp("s"))
-    if pa.types.is_timestamp(cells.type):
+    if pa.types.is_timestamp(cells.type) or pa.types.is_duration(cells.type):
         return _seconds(cells)
     if stated and "%" in stated:
         return _by_pattern(column, stated)
@@ -103,7 +106,10 @@ def _from_numbers(column: Column, numbers: Floats) -> Floats:
     if unit in _UNITS:
         return numbers / (1e3 if unit == "milliseconds" else 1)
     # Ten billion seconds is the year 2286, so a larger number counts a finer unit.
-    return numbers / 1e3 ** np.searchsorted([1e10, 1e13, 1e16], np.abs(numbers))
+    scales = 1e3 ** np.searchsorted([1e10, 1e13, 1e16], np.nan_to_num(np.abs(numbers)))
+    # Rows may differ in their unit only if all are dates. A counter must keep its order.
+    is_counter = (numbers / scales < _EARLIEST_UNIX_TIME).any()
+    return numbers / (scales.max() if is_counter else scales)
 
 
 def _from_dates(column: Column, texts: pa.Array) -> Floats:
@@ -111,14 +117,15 @@ def _from_dates(column: Column, texts: pa.Array) -> Floats:
     parts = pc.extract_regex(coded.dictionary, _DAY_AND_CLOCK)
     days = parts.field("day").dictionary_encode()
     day_of_row = days.indices.take(coded.indices)
-    written, stated = days.dictionary.to_pylist(), column.layout.time_format
+    written, stated = days.dictionary[:_MOST_DAYS].to_pylist(), column.layout.time_format
     # Two-digit years stand first only with dashes, as in 24-01-31.
-    dashed = all("-" in day for day in written)
+    dashed = all("-" in day for day in written if day)
     orders = [stated] if stated else [each for each in _ORDERS if dashed or each != "year-first"]
     is_filled = mask(texts.is_valid())
     readings = {}
     for order in orders:
-        starts = pa.array([_midnight(day, order) for day in written], pa.float64())
+        unread = [None] * (len(days.dictionary) - len(written))
+        starts = pa.array([*(_midnight(day, order) for day in written), *unread], pa.float64())
         readings[order] = as_floats(starts.take(day_of_row))
     failures = {order: np.isnan(seconds) & is_filled for order, seconds in readings.items()}
     fitting = [order for order in orders if not failures[order].any()]
@@ -142,12 +149,22 @@ def _from_dates(column: Column, texts: pa.Array) -> Floats:
     return readings[fitting[0]] + as_floats(pa.array(_clock(parts)).take(coded.indices))
 
 
-def _midnight(day: str, order: str) -> float | None:
-    words = re.findall(r"\d+|[^\W\d]+", _WEEKDAY_OR_ORDINAL.sub("", day.lower()))
-    text = " ".join("sep" if word == "sept" else word for word in words)
-    for pattern in (*_ORDERS[order], *_PLAIN_DAYS):
-        with suppress(ValueError):
-            return datetime.strptime(text, pattern).replace(tzinfo=UTC).timestamp()
+def _midnight(date: str, order: str) -> float | None:
+    parts = re.findall(r"\d+|[^\W\d]+", _WEEKDAY_OR_ORDINAL.sub("", date.lower()))
+    if named := [part for part in parts if part in _MONTHS]:
+        parts.remove(named[0])
+        parts.insert(1, _MONTHS[named[0]])
+        order = "day-first"
+    if parts and len(parts[0]) == 4:
+        order = "year-first"
+        parts += ["1"] * (len(parts) == 2)
+    if len(parts) != 3 or not "".join(parts).isdecimal():
+        return None
+    year, month, day = (parts[place] for place in _ORDERS[order])
+    with suppress(ValueError, OverflowError):
+        if len(year) in (2, 4):
+            century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
+            return datetime(century + int(year), int(month), int(day), tzinfo=UTC).timestamp()
     return None
 
 

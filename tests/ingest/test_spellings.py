@@ -1,0 +1,197 @@
+"""One table, as people and their programs save it."""
+
+import csv
+import gzip
+import io
+from datetime import datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hinkit import InputError
+from hinkit.ingest import delimited
+from hinkit.ingest.tables import read_table
+from tests.ingest.edges import edges_of, ids_of
+
+HEADER = "customer,sku,ordered_at,quantity,brand\n"
+ROWS = 'c1,007,2024-01-15,1.5,Café\nc1,p2,2024-02-03,2,"Tents, Inc"\nc2,007,2024-03-25,1200,Café\n'
+CLEAN = HEADER + ROWS
+FLAT = {"user": "customer", "item": "sku", "time": "ordered_at", "value": "quantity"}
+FLAT |= {"attributes": ["brand"]}
+
+
+def rewritten(delimiter=",", **options):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, **options).writerows(csv.reader(io.StringIO(CLEAN)))
+    return text.getvalue()
+
+
+def assert_is_the_table(network):
+    assert edges_of(network, "INTERACTED_WITH", "time", "value") == [
+        ("c1", "007", 1705276800, 1.5),
+        ("c1", "p2", 1706918400, 2),
+        ("c2", "007", 1711324800, 1200),
+    ]
+    assert edges_of(network, "HAS_BRAND") == [("007", "Café"), ("p2", "Tents, Inc")]
+    assert [len(nodes) for nodes in network.nodes.values()] == [2, 2, 2]
+
+
+SPELLINGS = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "tabs": rewritten("\t"),
+    "bars": rewritten("|"),
+    "double colons": rewritten("|").replace("|", "::"),
+    "spaces": rewritten(" "),
+    "all quoted": rewritten(quoting=csv.QUOTE_ALL),
+    "german": "sep=;\n" + rewritten(";").replace("1.5", "1,5").replace("1200", "1.200,0"),
+    "space after commas": rewritten("|", quoting=csv.QUOTE_ALL).replace("|", ", "),
+    "titles": "Sales report,,,,\nsku,all\n\n" + CLEAN,
+    "header as words": "Customer ,SKU,Ordered At,Quantity,BRAND\n" + ROWS,
+    "empty rows": CLEAN.replace("\n", "\n\n,,,,\n  \n"),
+    "trailing commas": CLEAN.replace("\n", ",\n"),
+    "trailing commas below the header": HEADER + ROWS.replace("\n", ",,\n"),
+    "units and totals": HEADER + "-,-,,kg,\n" + ROWS + "Total,,,1203.5,\n",
+    "glued files": CLEAN + "\ufeff" + CLEAN,
+    "padded cells": CLEAN.replace("c2,007", " c2 ,007\0"),
+    "separate accent": CLEAN.replace("é", "e\u0301", 1),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_text_spellings(load, spelling):
+    assert_is_the_table(load("sales.csv", {"sales.csv": SPELLINGS[spelling]}, **FLAT)[0])
+
+
+def test_gzip_and_stated_encodings(load):
+    assert_is_the_table(load("s.csv.GZ", {"s.csv.GZ": gzip.compress(CLEAN.encode())}, **FLAT)[0])
+    for name in ("cp1252", "utf-16"):
+        assert_is_the_table(load("s.txt", {"s.txt": CLEAN.encode(name)}, encoding=name, **FLAT)[0])
+
+
+def test_frames_and_parquet(load, tmp_path):
+    frame = pd.read_csv(io.StringIO(CLEAN), parse_dates=["ordered_at"])
+    assert_is_the_table(load(frame, **FLAT)[0])
+    assert_is_the_table(load(frame.astype({"brand": "category"}).set_index("sku"), **FLAT)[0])
+    frame.assign(ordered_at=frame["ordered_at"].dt.date).to_parquet(tmp_path / "sales.parquet")
+    assert_is_the_table(load("sales.parquet", **FLAT)[0])
+
+
+def test_frame_ids_of_any_type_and_lists(load):
+    frame = pd.DataFrame({"u": [1.0, 2.5, None], "i": [7, "p7", 8], "g": [["a", "b"], [], None]})
+    network, report = load(frame, user="u", item="i", attributes="g")
+    assert edges_of(network, "INTERACTED_WITH") == [("1", "7"), ("2.5", "p7")]
+    assert edges_of(network, "HAS_G") == [("7", "a"), ("7", "b")]
+    assert report.skipped["INTERACTED_WITH"] == {"blank id": 1}
+    with pytest.raises(InputError, match="too large to be an exact id"):
+        load(frame.assign(u=2.0**60), user="u", item="i")
+
+
+def test_numbers_name_a_frames_labels_before_its_positions(load):
+    network, _ = load(pd.DataFrame([["x", "u", "i"]]), user=1, item=2)
+    assert edges_of(network, "INTERACTED_WITH") == [("u", "i")]
+
+
+def test_spreadsheet(load, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Sales")
+    for row in ([], ["Sales report"], HEADER.strip().split(",")):
+        sheet.append(row)
+    for user, item, day, quantity, brand in csv.reader(io.StringIO(ROWS)):
+        sheet.append([user, item, datetime.fromisoformat(day), float(quantity), brand])
+    sheet.merge_cells("A4:A5")
+    book.save(tmp_path / "sales.xlsx")
+    assert_is_the_table(load("sales.xlsx", **FLAT)[0])
+    sheet["D5"] = "two"
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "sales.xlsx")
+    with pytest.raises(InputError, match="all have the wanted columns"):
+        load("sales.xlsx", **FLAT)
+    with pytest.raises(InputError, match=r"'two' in 'sales\.xlsx', sheet 'Sales', row 5"):
+        load("sales.xlsx", sheet="Sales", **FLAT)
+
+
+def test_ids_stay_as_typed(load):
+    typed = ["nan", "NA", "null", "007", "7", "7.0", "ends in \\", "`$x{{x}}'", "=1+1", 'a"b']
+    text = "\ufeffu,i\n" + "".join(f"{word},{word}\n" for word in typed)
+    network, _ = load("t.csv", {"t.csv": text}, user="u", item="i")
+    assert ids_of(network, "User") == ids_of(network, "Item") == sorted(typed)
+
+
+def test_no_header_keeps_the_first_row(load):
+    network, _ = load(
+        "t.dat", {"t.dat": "1::1::1\n2::1::1\n"}, header=False, user=1, item="2", attributes=[3]
+    )
+    assert edges_of(network, "INTERACTED_WITH") == [("1", "1"), ("2", "1")]
+    assert edges_of(network, "HAS_COLUMN_3") == [("1", "1")]
+
+
+def test_too_many_fields(load):
+    files = {"t.csv": 'Title\nu,i,\n"a\nb",x,\n\nc,Tents, Inc\nd\n'}
+    with pytest.raises(InputError, match=r"line 6 has 3 fields where 2 .* 'Inc'.*extra_fields"):
+        load("t.csv", files, user="u", item="i")
+    network, report = load("t.csv", user="u", item="i", extra_fields="skip")
+    assert ids_of(network, "Item") == ["x"]
+    assert report.skipped == {"t.csv": {"too many fields": 1}, "INTERACTED_WITH": {"blank id": 1}}
+    network, report = load("t.csv", user="u", item="i", extra_fields="keep")
+    assert ids_of(network, "Item") == ["Tents", "x"]
+    assert "too many fields, kept without the extra ones: 1" in report.warnings[0]
+
+
+def test_a_stray_quote_swallows_no_rows(load):
+    files = {"t.tsv": 'u\ti\na\t"Heroes\nb\t12" single\n'}
+    with pytest.raises(InputError, match=r"line 2 starts with a quote.*quotes = false"):
+        load("t.tsv", files, user="u", item="i")
+    network, _ = load("t.tsv", user="u", item="i", quotes=False)
+    assert ids_of(network, "Item") == ['"Heroes', '12" single']
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", " \n\n", "is empty"),
+        ("t.csv", HEADER, "nothing to load"),
+        ("t.csv", CLEAN.replace("sku", "skus"), "no column 'sku'. Did you mean 'skus'"),
+        ("t.csv", "a;b\n1,5;2\n", "no column 'customer'. Use one of: 'a', 'b'"),
+        ("t.csv", ROWS, "header = false"),
+        ("t.csv", CLEAN.replace("brand", "sku"), "2 columns named 'sku'"),
+        ("t.csv", CLEAN.encode("cp1252"), "not utf-8 text: line 2 .* 0xe9.*encoding ="),
+        ("t.csv", CLEAN.encode("utf-16"), "not utf-8 text"),
+        ("t.csv", "Report\n\n" + CLEAN.replace("\nc2", "\n\nc2").replace("1200", "x"), "line 7"),
+        ("t.csv.gz", gzip.compress(CLEAN.encode())[:-9], "no whole gzip file"),
+        ("t.parquet", CLEAN, "cannot be read as Parquet"),
+        ("t.xlsx", CLEAN, "cannot be read as a spreadsheet"),
+        ("t.zip", CLEAN, "Unpack"),
+    ],
+)
+def test_refusals_name_the_cause(load, name, content, message):
+    with pytest.raises(InputError, match=message):
+        load(name, {name: content}, **FLAT)
+
+
+@given(st.lists(st.text('ab ,"\n\r', max_size=4), min_size=2, max_size=8), st.booleans())
+def test_the_fast_parser_agrees_with_the_careful_one(tmp_path_factory, cells, quoted):
+    if quoted:
+        cells = ['"' + cell.replace('"', '""') + '"' for cell in cells]
+    path = tmp_path_factory.getbasetemp() / "random.csv"
+    rows = "\n".join(map(",".join, zip(cells[::2], cells[1::2], strict=False)))
+    path.write_bytes(f"x,y\n{rows}".encode())
+
+    def outcome():
+        try:
+            table = read_table(path, ["x", "y"])
+        except InputError as error:
+            return str(error)
+        columns = [table[name].strings().to_pylist() for name in "xy"]
+        return columns, [table.place(row) for row in range(len(columns[0]))]
+
+    fast = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "_read_regular", lambda *arguments: None)
+        assert fast == outcome()
