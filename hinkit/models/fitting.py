@@ -29,3 +29,10 @@ def restore_model(
     model = kind(view, kind.Settings.build(settings))
     model.learned = learned
     return model
+
+
+def tuned_settings(model: Recommender) -> dict[str, Any]:
+    """The settings that were left unset, and that `fit` chose and returned by their own names."""
+    unset = (name for name, value in model.settings.as_dict().items() if value is None)
+    chosen = {name: model.learned[name] for name in unset if name in model.learned}
+    return {name: value.item() for name, value in chosen.items() if value.size == 1}

@@ -1,5 +1,6 @@
 """Recommend what the users nearest in a meta-path's embedding have."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from hinkit.embed.metapath2vec import embed
 from hinkit.embed.settings import EmbedSettings
 from hinkit.errors import InputError
 from hinkit.models.audience import Audience
-from hinkit.models.base import Recommender
+from hinkit.models.base import Part, Recommender
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import parse_path
 from hinkit.network.parts import UNKNOWN, Pairs
@@ -60,6 +61,10 @@ class Metapath2Vec(Recommender):
         scores = (self.neighbour_weights(audience) @ self.view.interactions).toarray()
         scores[scores == 0] = -np.inf
         return scores
+
+    def parts(self, audience: Audience, items: Ints) -> list[Part]:
+        """The part has no meta-path, since no walk need join a user to their neighbours."""
+        return [replace(part, label="neighbours") for part in super().parts(audience, items)]
 
     def neighbour_weights(self, audience: Audience) -> csr_array:
         """Rows by users: the cosine of each row's nearest other users, where it is positive."""

@@ -1,13 +1,15 @@
 """Ranks a user's items by the degree-weighted count of the walks along one meta-path."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from hinkit.arrays import Floats
+from hinkit.arrays import Floats, Ints
 from hinkit.models.audience import Audience
-from hinkit.models.base import Recommender
+from hinkit.models.base import Part, Recommender
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import parse_user_item_path
-from hinkit.network.schema import Step
+from hinkit.network.schema import Schema, Step
 from hinkit.network.view import DEGREE_WEIGHTED, View
 from hinkit.paths.blocks import BlockCounter
 from hinkit.paths.matrix_engine import MatrixEngine
@@ -19,16 +21,19 @@ class PathCountSettings(SeededSettings, frozen=True):
     path: str | None = None
 
 
+def chosen_path(text: str | None, schema: Schema) -> MetaPath:
+    if text is None:
+        target = Step(schema.target)
+        return MetaPath((target, target.flip(), target))
+    return parse_user_item_path(text, schema)
+
+
 class PathCount(Recommender):
     Settings = PathCountSettings
 
     def __init__(self, view: View, settings: PathCountSettings) -> None:
         super().__init__(view, settings)
-        if settings.path is None:
-            target = Step(view.schema.target)
-            self.path = MetaPath((target, target.flip(), target))
-        else:
-            self.path = parse_user_item_path(settings.path, view.schema)
+        self.path = chosen_path(settings.path, view.schema)
         self._counter = BlockCounter(MatrixEngine(view), [self.path])
 
     def scores(self, audience: Audience) -> Floats:
@@ -39,3 +44,6 @@ class PathCount(Recommender):
             (counts,) = self._counter.count([0], {self.path.steps[0]: first_hop[rows]})
             scores[rows] = np.where(counts > 0, counts, -np.inf)
         return scores
+
+    def parts(self, audience: Audience, items: Ints) -> list[Part]:
+        return [replace(part, path=self.path) for part in super().parts(audience, items)]

@@ -1,0 +1,128 @@
+"""Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008), on `implicit`."""
+
+from functools import cache, cached_property
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.sparse import csr_array, csr_matrix
+
+from hinkit.arrays import Floats, Ints, NamedArrays
+from hinkit.models.history import HistoryModel
+from hinkit.models.tuning import Axis, Positive, Validation, Values, climb, noise_level, rounded
+from hinkit.network.view import View
+from hinkit.settings import Count, SeededSettings
+
+_SEARCH_FACTORS = 64
+_MOST_TUNED_FACTORS = 512
+
+
+class IalsSettings(SeededSettings, frozen=True):
+    factors: Annotated[int, msgspec.Meta(ge=1, le=4096)] | None = None
+    # The weight of an observed pair in the loss, where any other pair weighs 1.
+    confidence: Annotated[float, msgspec.Meta(ge=1, le=1e6)] | None = None
+    penalty: Positive | None = None
+    iterations: Count = 10
+
+
+class Ials(HistoryModel):
+    """Only the items' factors are kept. A user's are solved for exactly, from their history."""
+
+    Settings = IalsSettings
+    settings: IalsSettings
+    label = "factors"
+
+    def fit(self) -> NamedArrays:
+        return self._factorise(self.view, **self._tune())
+
+    def history_scores(self, history: csr_array) -> Floats:
+        users = np.zeros((history.shape[0], self._items.shape[1]))
+        for user, own in zip(users, np.split(history.indices, history.indptr[1:-1]), strict=False):
+            user[:] = self._fold_in(own, np.ones(len(own)))
+        return users @ self._items.T
+
+    def history_shares(self, own: Ints, items: Ints) -> Floats:
+        return (self._items[items] @ self._fold_in(own, np.eye(len(own)))).T
+
+    @cached_property
+    def _items(self) -> Floats:
+        """The items' factors, in the basis where their penalised Gram matrix is the identity."""
+        factors = self.learned["item_factors"].astype(np.float64)
+        gram = factors.T @ factors + self.learned["penalty"] * np.eye(factors.shape[1])
+        items = solve_triangular(np.linalg.cholesky(gram), factors.T, lower=True)
+        return np.ascontiguousarray(items.T)
+
+    def _fold_in(self, own: Ints, wanted: Floats) -> Floats:
+        """The user's factors that fit the `wanted` scores of their items, by the smaller system."""
+        known, confidence = self._items[own], float(self.learned["confidence"])
+        is_short = len(own) < known.shape[1]
+        gram = known @ known.T if is_short else known.T @ known
+        system = np.eye(len(gram)) + (confidence - 1) * gram
+        if is_short:
+            return confidence * known.T @ np.linalg.solve(system, wanted)
+        return confidence * np.linalg.solve(system, known.T @ wanted)
+
+    def _tune(self) -> Values:
+        """Search the weights on a small model, then the size, then the penalty at that size."""
+        given = self.settings
+        validation = cache(lambda: Validation(self.view, given.seed))
+
+        @cache
+        def ndcg(**values: float) -> float:
+            trial = Ials(validation().train, given)
+            trial.learned = self._factorise(trial.view, **values)
+            return validation().ndcg(trial)
+
+        def settings_at(point: Values) -> Values:
+            # The penalty over the confidence is the singular value below which factors vanish.
+            penalty = given.penalty or rounded(point["cut"] * point["confidence"])
+            return {
+                "factors": point["factors"],
+                "confidence": point["confidence"],
+                "penalty": penalty,
+            }
+
+        level = noise_level(self.view)
+        point = {"factors": _SEARCH_FACTORS, "confidence": 2 ** round(2 * np.log2(24 / level))}
+        point |= {"cut": level / 2}
+        point |= {name: value for name in point if (value := getattr(given, name, None))}
+        ranges = {
+            "cut": None if given.penalty else (1.5, level / 100, level * 4),
+            "confidence": None if given.confidence else (2, 1, 1024),
+            "factors": None if given.factors else (2, 4, _MOST_TUNED_FACTORS),
+        }
+        for stage in (("cut", "confidence"), ("factors",), ("cut",)):
+            axes = {name: Axis.fixed(value) for name, value in point.items()}
+            axes |= {name: Axis(point[name], *span) for name in stage if (span := ranges[name])}
+            point = climb(lambda values: ndcg(**settings_at(values)), axes)
+        return settings_at(point)
+
+    def _factorise(
+        self, view: View, factors: float, confidence: float, penalty: float
+    ) -> NamedArrays:
+        from implicit.cpu.als import AlternatingLeastSquares
+        from threadpoolctl import threadpool_limits
+
+        interactions = view.interactions
+        narrow = (array.astype(np.int32) for array in (interactions.indices, interactions.indptr))
+        matrix = csr_matrix((interactions.data, *narrow), interactions.shape, np.float32)
+        with threadpool_limits(1, "blas"):
+            model = AlternatingLeastSquares(
+                factors=int(factors),
+                regularization=penalty,
+                alpha=confidence,
+                iterations=self.settings.iterations,
+                random_state=self.settings.seed,
+            )
+            # The library's own start is nearly of rank one, and takes many iterations to leave.
+            rng = np.random.default_rng(self.settings.seed)
+            model.item_factors = rng.standard_normal((matrix.shape[1], int(factors)), np.float32)
+            model.item_factors *= 0.1
+            model.fit(matrix, show_progress=False)
+        return {
+            "item_factors": model.item_factors,
+            "factors": np.array(int(factors)),
+            "confidence": np.array(float(confidence)),
+            "penalty": np.array(float(penalty)),
+        }
