@@ -56,3 +56,12 @@ METRICS: dict[str, Callable[[Bools, Ints], Floats]] = {
     "map": average_precision,
     "hit_rate": hit_rate,
 }
+
+# What each metric means, as every table of results states it.
+DEFINITIONS = {
+    "precision": "hits / k",
+    "recall": "hits / the user's held-out items",
+    "ndcg": "hits weigh 1 / log2(rank + 1); the ideal list has min(k, held-out items) hits",
+    "map": "the precisions at the hits, summed, / min(k, held-out items)",
+    "hit_rate": "1 if the list has a hit",
+}

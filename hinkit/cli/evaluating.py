@@ -1,0 +1,151 @@
+"""The `evaluate` command."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hinkit.cli.assignments import read_assignments
+from hinkit.cli.output import print_json, print_table, print_text
+from hinkit.cli.shared import api, command, seed_option
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from hinkit.evaluation.results import Evaluation
+
+
+@command
+@click.argument("models", nargs=-1, metavar="[MODEL]...")
+@click.option(
+    "--path", "paths", multiple=True, metavar="PATH", help="Add pathcount along this meta-path."
+)
+@click.option(
+    "--top", "-k", type=int, multiple=True, help="List length; may be repeated.  [default: 10]"
+)
+@click.option(
+    "--split",
+    type=click.Choice(["auto", "time", "random", "leave-last-out"]),
+    help="What to hold out.  [default: by time if there are times, else random]",
+)
+@click.option("--test", metavar="FILE", help="Hold out the user-item pairs in this table.")
+@click.option("--user", metavar="COLUMN", help="The test file's column of user ids.")
+@click.option("--item", metavar="COLUMN", help="The test file's column of item ids.")
+@click.option("--no-header", is_flag=True, help="The test file starts with a user and an item.")
+@click.option(
+    "--negatives", type=int, help="Rank among so many sampled items per held-out one, not all."
+)
+@click.option("--contributions", is_flag=True, help="Measure what each meta-path adds.")
+@click.option(
+    "--set", "settings", multiple=True, metavar="[MODEL.]KEY=VALUE", help="A model's setting."
+)
+@click.option(
+    "--decode",
+    type=click.Choice(["exact", "sample"]),
+    help="How translators decode.  [default: exact]",
+)
+@seed_option
+def evaluate(
+    models: tuple[str, ...],
+    top: tuple[int, ...],
+    no_header: bool,
+    settings: tuple[str, ...],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Compare recommenders, or translators, on held-out data."""
+    evaluation = api().evaluate(
+        models,
+        top=top or None,
+        header=not no_header,
+        settings=read_assignments(settings),
+        **options,
+    )
+    if as_json:
+        print_json(evaluation.as_dict())
+        return
+    if evaluation.intervals.empty:
+        _print_frame(evaluation.results)
+    else:
+        _print_recommenders(evaluation)
+    _print_protocol(evaluation.protocol)
+
+
+def _print_recommenders(evaluation: "Evaluation") -> None:
+    results, main = evaluation.results, f"ndcg@{evaluation.protocol['k'][0]}"
+    for k in evaluation.protocol["k"]:
+        _print_frame(results.filter(regex=f"^model$|@{k}$"))
+        print_text()
+    _print_standing(evaluation, main)
+    _heading(f"{main} by the number of items in a user's training history")
+    groups = evaluation.by_activity.groupby(["history_from", "history_to", "users"])[main]
+    print_table(
+        ["items", "users", *results["model"]],
+        [
+            (f"{low:,}" if low == high else f"{low:,} to {high:,}", users, *values)
+            for (low, high, users), values in groups
+        ],
+    )
+    if not (terms := evaluation.contributions).empty:
+        _heading(f"Each term's share of the listed scores, on {terms['users'].max():,} users")
+        terms = terms.assign(term=terms["path"].fillna(terms["label"]))
+        print_table(
+            ["model", "term", "share", f"{main} lost without it", "95% interval"],
+            [
+                (row.model, row.term, f"{row.share:6.1%}", round(row.ndcg_lost, 4), _range(row))
+                for row in terms.itertuples()
+            ],
+        )
+    lines = [line for row in results.itertuples() if (line := _settings_line(row))]
+    if lines:
+        _heading("Settings")
+        print_text("\n".join(lines))
+
+
+def _print_standing(evaluation: "Evaluation", main: str) -> None:
+    """The best model first, and each of the others tested against it."""
+    results = evaluation.results.sort_values(main, ascending=False, kind="stable")
+    best, intervals, tests = results["model"].iloc[0], evaluation.intervals, evaluation.comparisons
+    intervals = intervals[intervals["metric"] == main].set_index("model")
+    tests = tests[(tests["metric"] == main) & (tests["model"] == best)].set_index("against")
+    table = results[["model", main]].set_index("model")
+    table["95% interval"] = intervals.apply(_range, axis=1)
+    if len(results) > 1:
+        table[f"behind {best}"], table["p (Holm)"] = tests["difference"].round(4), tests["p_holm"]
+    for part in ("fit", "rank"):
+        table[part] = [f"{seconds:5.1f} s" for seconds in results[f"{part}_seconds"]]
+    _print_frame(table.reset_index())
+
+
+def _settings_line(row: Any) -> str:
+    def listed(values: dict[str, Any]) -> str:
+        return ", ".join(f"{key}={value}" for key, value in values.items())
+
+    given = {key: value for key, value in row.settings.items() if value is not None}
+    if not (shown := {key: value for key, value in given.items() if (key, value) != ("seed", 0)}):
+        return row.tuned and f"{row.model}: tuned {listed(row.tuned)}"
+    return f"{row.model}: {listed(shown)}" + (f"; tuned {listed(row.tuned)}" if row.tuned else "")
+
+
+def _print_protocol(protocol: dict[str, Any]) -> None:
+    _heading("Protocol")
+    for key, value in protocol.items():
+        if isinstance(value, dict):
+            value = "".join(f"\n  {name.replace('_', ' ')}: {part}" for name, part in value.items())
+        elif isinstance(value, list):
+            value = ", ".join(map(str, value))
+        if key != "leak" and value is not None:
+            print_text(f"{key.replace('_', ' ')}: {value}".replace(" \n", "\n"), dim=True)
+    if protocol.get("leak"):
+        print_text(f"\nWarning: these figures are too high. {protocol['leak']}", bold=True)
+
+
+def _range(row: Any) -> str | None:
+    return f"{row.low:.4f} to {row.high:.4f}" if row.low <= row.high else None
+
+
+def _heading(text: str) -> None:
+    print_text(f"\n{text}", bold=True)
+
+
+def _print_frame(frame: "pd.DataFrame") -> None:
+    print_table(list(frame.columns), frame.itertuples(index=False))

@@ -1,0 +1,70 @@
+"""What each meta-path, or other term, does for a model's lists."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hinkit.arrays import Floats
+from hinkit.evaluation.significance import estimate
+from hinkit.evaluation.trial import Trial
+from hinkit.models.audience import Audience
+from hinkit.models.base import Recommender
+from hinkit.network.notation import format_path
+from hinkit.parallel import in_threads
+from hinkit.ranking.topk import NO_ITEM
+
+MOST_USERS = 1000
+
+# A meta-path as text and no label, or a label and no path.
+Term = tuple[str | None, str | None]
+
+
+@dataclass(frozen=True)
+class _Effects:
+    """For one user: each term's size in the listed scores, and the NDCG lost without it."""
+
+    sizes: dict[Term, float]
+    losses: dict[Term, float]
+
+
+def contributions(model: Recommender, trial: Trial) -> list[dict[str, Any]]:
+    """A row for each term, the largest share first. The other terms are not fitted again."""
+    users = np.random.default_rng(trial.seed).permutation(trial.split.users)[:MOST_USERS]
+    blocks = Audience(trial.split.train, users).blocks(1)
+    effects = in_threads(lambda user: _effects(model, trial, user), blocks, "Removing terms")
+    sizes: Counter[Term] = Counter()
+    for user in effects:
+        sizes.update(user.sizes)
+    rows = []
+    for term, size in sizes.most_common():
+        loss = estimate(np.array([user.losses.get(term, 0) for user in effects]))
+        rows.append(
+            {"path": term[0], "label": term[1], "share": size / (sizes.total() or 1)}
+            | {"ndcg_lost": loss.mean, "low": loss.low, "high": loss.high, "users": len(users)}
+        )
+    return rows
+
+
+def _effects(model: Recommender, trial: Trial, user: Audience) -> _Effects:
+    scores, candidates = model.scores(user), trial.candidates(user)
+    items = np.flatnonzero(candidates[0] & (scores[0] > -np.inf))
+    terms: dict[Term, Floats] = {}
+    for part in model.parts(user, items) if len(items) else []:
+        path = part.path and format_path(part.path, user.view.schema)
+        term = (path, None) if path else (None, part.label)
+        terms.setdefault(term, np.zeros(scores.shape[1]))[items] += part.shares
+    # Summing the others, where subtracting would leave rounding errors to break the ties.
+    nothing = np.where(scores[0] > -np.inf, 0, -np.inf)
+    without = [sum((terms[other] for other in terms if other != term), nothing) for term in terms]
+    rows = Audience(user.view, user.users.repeat(1 + len(terms)))
+    lists = trial.ranked(np.vstack([scores, *without]), rows, candidates)
+    values = trial.measure(lists, rows.users)[trial.main_metric]
+    listed = np.setdiff1d(lists[0, : trial.depths[0]], NO_ITEM)
+    sizes = {term: float(np.abs(shares[listed]).sum()) for term, shares in terms.items()}
+    total = sum(sizes.values()) or 1
+    return _Effects(
+        {term: size / total for term, size in sizes.items()},
+        dict(zip(terms, values[0] - values[1:], strict=True)),
+    )

@@ -1,0 +1,113 @@
+"""A split whose held-out pairs come from the user's own file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hinkit.arrays import Ints
+from hinkit.errors import InputError
+from hinkit.ingest.columns import Column, Table
+from hinkit.ingest.layout import Layout
+from hinkit.ingest.tables import read_table
+from hinkit.network.parts import UNKNOWN, Nodes, Pairs, distinct_pairs
+from hinkit.network.splits import Split, split_view
+from hinkit.network.view import SplitKind, View
+from hinkit.progress import log
+
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class GivenPairs:
+    """A table with a row for each held-out pair. Without a header, the first two columns."""
+
+    source: str | Path | pd.DataFrame
+    user: str | None = None
+    item: str | None = None
+    header: bool = True
+
+
+def given_split(view: View, given: GivenPairs, kind: SplitKind) -> tuple[Split, dict[str, Any]]:
+    """The split, and an account of every row. `kind` is how the pairs were chosen, if known."""
+    network, schema = view.network, view.schema
+    table, columns = _open(given, schema.user.name, schema.item.name)
+    users, unknown_users = _find(columns[0], network.users)
+    items, unknown_items = _find(columns[1], network.items)
+    is_known = (users != UNKNOWN) & (items != UNKNOWN)
+    pairs = distinct_pairs(Pairs(users[is_known], items[is_known]))
+    unknown = "; ".join(
+        f"unknown {role} ids: {len(ids):,}, such as {', '.join(map(repr, ids[:_EXAMPLES]))}"
+        for role, ids in (("user", unknown_users), ("item", unknown_items))
+        if ids
+    )
+    if not len(pairs):
+        raise InputError(
+            f"No row of {table.name} names a user and an item of the network"
+            f"{f' ({unknown})' if unknown else ''}. Check that the column {columns[0].name!r} "
+            f"holds {schema.user.name} ids and {columns[1].name!r} {schema.item.name} ids."
+        )
+    if left_out := int((~is_known).sum()):
+        log.warning(
+            f"{left_out:,} of the {len(is_known):,} rows of {table.name} cannot be tested, as an "
+            f"id is blank or not in the network{f' ({unknown})' if unknown else ''}."
+        )
+    account = {
+        "name": table.name,
+        "rows": len(is_known),
+        "rows_left_out": left_out,
+        "unknown_users": len(unknown_users),
+        "unknown_items": len(unknown_items),
+        "pairs_in_network": int(np.isin(pairs.keys, view.edges(schema.target).keys).sum()),
+    }
+    kind = _likely_kind(view, pairs) if kind == "auto" else split_view(view, kind).kind
+    return Split("given", view.hide(pairs, kind), pairs), account
+
+
+def _open(given: GivenPairs, user_type: str, item_type: str) -> tuple[Table, list[Column]]:
+    if not given.header:
+        names = [given.user or "1", given.item or "2"]
+        table = read_table(given.source, layout=Layout(header=False))
+        return table, [table[name] for name in names]
+    users = [given.user] if given.user else _usual_names("user", user_type)
+    items = [given.item] if given.item else _usual_names("item", item_type)
+    table = read_table(given.source, [*users, *items])
+    return table, [_column(table, users, "user"), _column(table, items, "item")]
+
+
+def _usual_names(role: str, node_type: str) -> list[str]:
+    return [role, f"{role}_id", node_type, f"{node_type}_id"]
+
+
+def _column(table: Table, names: list[str], role: str) -> Column:
+    for name in names:
+        if name in table:
+            return table[name]
+    shown = ", ".join(repr(name[:60]) for name in table.header[:20])
+    raise InputError(
+        f"{table.name} has no column {names[0]!r}; it has {shown}. Name the column of {role} ids "
+        f"with --{role}, or use --no-header if the first row is a pair."
+    )
+
+
+def _find(column: Column, nodes: Nodes) -> tuple[Ints, list[str]]:
+    """Each row's node number, and the distinct ids that the network lacks."""
+    ids = column.ids()
+    numbers = nodes.find(ids.categories.tolist())
+    # A blank has the code -1, and so takes the last number.
+    return np.append(numbers, UNKNOWN)[ids.codes], ids.categories[numbers == UNKNOWN].tolist()
+
+
+def _likely_kind(view: View, pairs: Pairs) -> SplitKind:
+    """By time, unless the network shows that some pair is older than its user's training data."""
+    edges, users = view.edges(view.schema.target), view.size(view.schema.user)
+    if not edges.is_dated:
+        return "random"
+    is_held, lateness = np.isin(edges.keys, pairs.keys), edges.lateness
+    latest_kept = np.full(users, -np.inf)
+    np.maximum.at(latest_kept, edges.source[~is_held], lateness[~is_held])
+    if (lateness[is_held] < latest_kept[edges.source[is_held]]).any():
+        return "random"
+    return "leave-last-out" if np.bincount(pairs.source).max() == 1 else "time"

@@ -1,0 +1,87 @@
+"""One fixed test: who is asked about, which items compete, and which of them are right."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hinkit.arrays import Bools, Floats, Ints
+from hinkit.errors import InputError
+from hinkit.models.audience import Audience
+from hinkit.models.base import Recommender
+from hinkit.network.splits import Split
+from hinkit.parallel import in_threads
+from hinkit.ranking.metrics import METRICS, find_hits
+from hinkit.ranking.topk import NO_ITEM, top_k
+
+_BLOCK_USERS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`negatives` is how many wrong items are drawn for each right one; None ranks them all."""
+
+    split: Split
+    depths: tuple[int, ...] = (10,)
+    negatives: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not len(self.split.held_out):
+            least = 2 if self.split.kind == "leave-last-out" else 5
+            raise InputError(
+                f"The {self.split.kind!r} split holds nothing out, as no user has {least} items. "
+                "Load more data, use another --split, or give the pairs with --test."
+            )
+
+    @cached_property
+    def audience(self) -> Audience:
+        return Audience(self.split.train, self.split.users)
+
+    @property
+    def main_metric(self) -> str:
+        return f"ndcg@{self.depths[0]}"
+
+    def lists(self, model: Recommender) -> Ints:
+        """Each tested user's best candidates."""
+        if self.negatives is None:
+            return model.top(self.audience, max(self.depths)).items
+
+        def rank(block: Audience) -> Ints:
+            return self.ranked(model.scores(block), block, self.candidates(block))
+
+        return np.concatenate(in_threads(rank, self.audience.blocks(_BLOCK_USERS), "Ranking"))
+
+    def ranked(self, scores: Floats, audience: Audience, candidates: Bools) -> Ints:
+        """The lists by these scores. Ties fall by a hash that knows nothing of what is right."""
+        item_keys = audience.view.network.items.keys
+        scores = np.where(candidates, scores, -np.inf)
+        return top_k(scores, max(self.depths), audience.keys, item_keys).items
+
+    def candidates(self, audience: Audience) -> Bools:
+        """Users by items. A user's draw depends on the seed, and never on the model or block."""
+        unseen = audience.seen.toarray() == 0
+        if self.negatives is None:
+            return unseen
+        chosen = self.split.relevant[audience.users].toarray() > 0
+        for user, row, free in zip(audience.users, chosen, unseen, strict=True):
+            wrong = np.flatnonzero(free & ~row)
+            wanted = min(self.negatives * int(row.sum()), len(wrong))
+            row[np.random.default_rng([self.seed, user]).choice(wrong, wanted, False)] = True
+        return chosen
+
+    def measure(self, lists: Ints, users: Ints) -> dict[str, Floats]:
+        """Each metric's value for each of the `users`. An empty list scores 0."""
+        relevant = self.split.relevant[users]
+        hits, counts = find_hits(lists, relevant, max(self.depths)), np.diff(relevant.indptr)
+        return {
+            f"{name}@{k}": metric(hits[:, :k], counts)
+            for k in self.depths
+            for name, metric in METRICS.items()
+        }
+
+    def coverage(self, lists: Ints) -> dict[str, float]:
+        items = len(self.split.train.network.items)
+        return {
+            f"coverage@{k}": np.setdiff1d(lists[:, :k], NO_ITEM).size / items for k in self.depths
+        }
