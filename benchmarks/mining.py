@@ -1,11 +1,13 @@
 """Mining HetRec to length 10, against multiplying each meta-path's matrices afresh with scipy.
 
-The baseline runs on one core. It is timed on a seeded sample of each length's meta-paths and
-scaled up, unless `--all` is given. hinkit is timed whole, as a command, on every core.
+The baseline runs on one core and is charged only its CPU time. It is timed on a seeded sample of
+each length's meta-paths and scaled up, unless `--all` is given. hinkit is timed whole, by the
+clock, on every core.
 """
 
 import argparse
 import random
+import time
 from functools import partial, reduce
 from itertools import groupby
 from operator import matmul
@@ -38,7 +40,10 @@ def baseline_seconds(view: View, every_path: bool) -> float:
         paths = list(group)
         size = len(paths) if every_path else min(len(paths), SAMPLED_OF_EACH_LENGTH)
         sample = random.Random(0).sample(paths, size)
-        seconds = sum(timed(partial(lists_afresh, view, path))[0] for path in sample) / size
+        start = time.thread_time()
+        for path in sample:
+            lists_afresh(view, path)
+        seconds = (time.thread_time() - start) / size
         print(f"scipy, length {length}: {seconds:.3f} s a meta-path ({size} of {len(paths)} timed)")
         total += seconds * len(paths)
     return total
