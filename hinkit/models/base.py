@@ -15,8 +15,6 @@ from hinkit.parallel import in_threads
 from hinkit.ranking.topk import TopLists, top_k
 from hinkit.settings import SeededSettings
 
-_BLOCK_USERS = 32
-
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -36,6 +34,8 @@ class Recommender(ABC):
     """A model of one view. All that it learns goes in `learned`, which is what is saved."""
 
     Settings: ClassVar[type[SeededSettings]] = SeededSettings
+    # How many users `scores` is asked about at a time.
+    block_users: int = 32
 
     def __init__(self, view: View, settings: Any) -> None:
         self.view = view
@@ -58,6 +58,10 @@ class Recommender(ABC):
         scores = self.scores(audience)[0, items]
         return [Part(np.where(scores > -np.inf, scores, 0))]
 
+    def parts_by_user(self, audience: Audience, items: list[Ints]) -> list[list[Part]]:
+        """`parts` for each user and their own items. Override it if users can share work."""
+        return [self.parts(one, own) for one, own in zip(audience.blocks(1), items, strict=True)]
+
     def top(
         self, audience: Audience, k: int, allowed: Bools | None = None, include_seen: bool = False
     ) -> TopLists:
@@ -70,5 +74,5 @@ class Recommender(ABC):
             excluded = None if include_seen else block.seen
             return top_k(scores, k, block.keys, self.view.network.items.keys, excluded)
 
-        lists = in_threads(rank, audience.blocks(_BLOCK_USERS), "Recommending")
+        lists = in_threads(rank, audience.blocks(self.block_users), "Recommending")
         return TopLists(*(np.concatenate(column) for column in zip(*lists, strict=True)))

@@ -20,6 +20,8 @@ def push(
     for user in range(len(starts) - 1):
         for own in range(starts[user], starts[user + 1]):
             node, weight = nodes[own], weights[own]
+            if weight == 0:
+                continue
             for edge in range(np.uintp(indptr[node]), np.uintp(indptr[node + 1])):
                 out[np.uintp(ends[edge]), user] += weight * data[edge]
 
@@ -44,6 +46,8 @@ def push_sequels(
     fall = np.float32(1 / (most + 1))
     for user in range(len(starts) - 1):
         for own in range(starts[user], starts[user + 1]):
+            if weights[own] == 0:
+                continue
             item = items[own]
             for place in places[place_starts[item] : place_starts[item + 1]]:
                 owner, weight = user_at[place], weights[own]

@@ -75,6 +75,6 @@ class Mixture:
         return total
 
     def shares(self, batch: Batch, items: Ints) -> Floats:
-        """Terms by items, for a batch of one user. Each column sums to the item's score."""
-        values = shaped(term_values(batch, self.terms, items[None])[0])
-        return np.einsum("its,ts->ti", values, self.user_weights(batch)[..., 0], dtype=float)
+        """Users by terms by each user's `items`. The terms sum to the score."""
+        values = shaped(term_values(batch, self.terms, items))
+        return np.einsum("uits,tsu->uti", values, self.user_weights(batch), dtype=float)

@@ -3,17 +3,15 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
 
 from hinkit.arrays import Floats, Ints, NamedArrays
 from hinkit.models.audience import Audience
 from hinkit.models.base import Part, Recommender
 from hinkit.models.blend.mixture import Mixture
+from hinkit.models.blend.splitting import split_scores
 from hinkit.models.blend.stages import Batch
 from hinkit.models.blend.tables import Tables
-from hinkit.models.blend.terms import Own, Term, candidate_terms
-from hinkit.network.metapath import MetaPath
-from hinkit.network.view import DEGREE_WEIGHTED
+from hinkit.models.blend.terms import candidate_terms
 from hinkit.paths.products import WIDE
 from hinkit.settings import Count, NonNegative, SeededSettings
 
@@ -57,43 +55,13 @@ class Blend(Recommender):
         return (blocks[0] if len(blocks) == 1 else np.hstack(blocks)).T
 
     def parts(self, audience: Audience, items: Ints) -> list[Part]:
-        """One part for each meta-path, however many terms walk it, and one for each label."""
-        batch = self._batch(audience)
-        terms, shares = self.mixture.terms, self.mixture.shares(batch, items)
-        parts = []
-        for source in dict.fromkeys(term.source for term in terms):
-            own = [number for number, term in enumerate(terms) if term.source == source]
-            total = shares[own].sum(axis=0)
-            sources = _sources(batch, [terms[number] for number in own], shares[own])
-            if isinstance(source, MetaPath):
-                parts.append(Part(total, path=source, sources=sources))
-            elif source == "ridge" and sources is not None:
-                parts.append(Part(total, label=source, sources=self._by_ridge(sources, items)))
-            else:
-                parts.append(Part(total, label=source))
-        return parts
+        return self.parts_by_user(audience, [items])[0]
+
+    def parts_by_user(self, audience: Audience, items: list[Ints]) -> list[list[Part]]:
+        return split_scores(self.mixture, self._batch(audience), items)
 
     def _batch(self, audience: Audience) -> Batch:
         batch = self._last_batch
         if batch is None or batch.audience is not audience:
             batch = self._last_batch = Batch(self._tables, audience)
         return batch
-
-    def _by_ridge(self, history: csr_array, items: Ints) -> csr_array:
-        """Items by items: what each of the user's items adds to each of `items`."""
-        *first, last = self._tables.ridge
-        columns = last[:, items].toarray() if issparse(last) else last[:, items]
-        for matrix in reversed(first):
-            columns = matrix @ columns
-        return csr_array(history * columns.T)
-
-
-def _sources(batch: Batch, terms: list[Term], shares: Floats) -> csr_array | None:
-    """The user's edges, weighed as by the terms that raised these scores."""
-    mixed = None
-    for term, gain in zip(terms, shares.clip(0).sum(axis=1) + 1e-9, strict=True):
-        if isinstance(start := term.stages[0], Own):
-            row = batch.own(Own(start.step, DEGREE_WEIGHTED, start.emphasis))
-            row = row * (gain / (row.sum() or 1))
-            mixed = row if mixed is None else mixed + row
-    return mixed

@@ -85,7 +85,6 @@ class Batch:
             # A newcomer's items come with no times or values.
             if stage.emphasis != "even" and self.audience.items is None:
                 rows.data *= self._emphasis(stage.emphasis)
-                rows.eliminate_zeros()
             self._own[stage] = rows
         return self._own[stage]
 
