@@ -138,7 +138,8 @@ def test_price_prunes_all_but_the_terms_that_cold_cases_need(split, blend):
     terms = candidate_terms(split.train)
     dear = fit_model("blend", split.train, {"price": 1e9})
     assert dear.mixture.terms == [term for term in terms if term.prior]
-    assert len(dear.mixture.terms) < len(blend.mixture.terms) < len(terms)
+    middling = fit_model("blend", split.train, {"price": 0.3})
+    assert len(dear.mixture.terms) < len(middling.mixture.terms) < len(blend.mixture.terms)
 
 
 def test_hidden_pairs_leave_no_trace(split, blend):
