@@ -1,5 +1,6 @@
 """Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008), on `implicit`."""
 
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Annotated
 
@@ -10,12 +11,26 @@ from scipy.sparse import csr_array, csr_matrix
 
 from hinkit.arrays import Floats, Ints, NamedArrays
 from hinkit.models.history import HistoryModel
-from hinkit.models.tuning import Axis, Positive, Validation, Values, climb, noise_level, rounded
+from hinkit.models.tuning import (
+    Axis,
+    Positive,
+    Validation,
+    Values,
+    climb,
+    noise_level,
+    pinned,
+    rounded,
+)
 from hinkit.network.view import View
 from hinkit.settings import Count, SeededSettings
 
 _SEARCH_FACTORS = 64
 _MOST_TUNED_FACTORS = 512
+# An iteration's time grows as (users + items) * factors ** 2.
+_MOST_WORK = 8e9
+_GAIN_FOR_MORE_FACTORS = 0.005
+# On fewer pairs, threads cost more than they save.
+_PAIRS_FOR_THREADS = 20_000
 
 
 class IalsSettings(SeededSettings, frozen=True):
@@ -77,26 +92,25 @@ class Ials(HistoryModel):
         def settings_at(point: Values) -> Values:
             # The penalty over the confidence is the singular value below which factors vanish.
             penalty = given.penalty or rounded(point["cut"] * point["confidence"])
-            return {
-                "factors": point["factors"],
-                "confidence": point["confidence"],
-                "penalty": penalty,
+            return {name: point[name] for name in ("factors", "confidence")} | {"penalty": penalty}
+
+        def search(point: Values, *names: str, least_gain: float = 0) -> Values:
+            moving = {
+                name: replace(axis, start=point[name]) if name in names else Axis.fixed(point[name])
+                for name, axis in axes.items()
             }
+            return climb(lambda values: ndcg(**settings_at(values)), moving, least_gain)
 
         level = noise_level(self.view)
-        point = {"factors": _SEARCH_FACTORS, "confidence": 2 ** round(2 * np.log2(24 / level))}
-        point |= {"cut": level / 2}
-        point |= {name: value for name in point if (value := getattr(given, name, None))}
-        ranges = {
-            "cut": None if given.penalty else (1.5, level / 100, level * 4),
-            "confidence": None if given.confidence else (2, 1, 1024),
-            "factors": None if given.factors else (2, 4, _MOST_TUNED_FACTORS),
+        axes = {
+            "cut": Axis.fixed(0) if given.penalty else Axis(level / 2, 1.5, level / 100, level * 4),
+            "confidence": Axis(2 ** round(2 * np.log2(24 / level)), 2, 1, 1024),
+            "factors": Axis(_SEARCH_FACTORS, 2, 4, _most_factors(*self.view.interactions.shape)),
         }
-        for stage in (("cut", "confidence"), ("factors",), ("cut",)):
-            axes = {name: Axis.fixed(value) for name, value in point.items()}
-            axes |= {name: Axis(point[name], *span) for name in stage if (span := ranges[name])}
-            point = climb(lambda values: ndcg(**settings_at(values)), axes)
-        return settings_at(point)
+        axes = pinned(axes, given)
+        point = search({name: axis.value(0) for name, axis in axes.items()}, "cut", "confidence")
+        point = search(point, "factors", least_gain=_GAIN_FOR_MORE_FACTORS)
+        return settings_at(search(point, "cut"))
 
     def _factorise(
         self, view: View, factors: float, confidence: float, penalty: float
@@ -113,6 +127,7 @@ class Ials(HistoryModel):
                 regularization=penalty,
                 alpha=confidence,
                 iterations=self.settings.iterations,
+                num_threads=1 if matrix.nnz < _PAIRS_FOR_THREADS else 0,
                 random_state=self.settings.seed,
             )
             # The library's own start is nearly of rank one, and takes many iterations to leave.
@@ -126,3 +141,9 @@ class Ials(HistoryModel):
             "confidence": np.array(float(confidence)),
             "penalty": np.array(float(penalty)),
         }
+
+
+def _most_factors(users: int, items: int) -> int:
+    """The largest power of two that the data can use, and that a search can afford."""
+    affordable = max((_MOST_WORK / (users + items)) ** 0.5, _SEARCH_FACTORS)
+    return 2 ** int(np.log2(max(min(affordable, users, items, _MOST_TUNED_FACTORS), 4)))

@@ -64,8 +64,10 @@ def pinned(axes: Mapping[str, Axis], settings: Settings) -> dict[str, Axis]:
     return {name: Axis.fixed(given[name]) if name in given else axis for name, axis in axes.items()}
 
 
-def climb(score: Callable[[Values], float], axes: Mapping[str, Axis]) -> Values:
-    """Step along one axis after another while the score rises, until no single step helps."""
+def climb(
+    score: Callable[[Values], float], axes: Mapping[str, Axis], least_gain: float = 0
+) -> Values:
+    """Step along one axis after another, until no step raises the score by this share of it."""
 
     def values_at(steps: Mapping[str, int]) -> Values:
         return {name: axis.value(steps[name]) for name, axis in axes.items()}
@@ -84,7 +86,7 @@ def climb(score: Callable[[Values], float], axes: Mapping[str, Axis]) -> Values:
                 while True:
                     there = here | {name: here[name] + direction}
                     old, new = values_at(here).values(), values_at(there).values()
-                    if list(old) == list(new) or height(*new) <= height(*old):
+                    if list(old) == list(new) or height(*new) <= height(*old) * (1 + least_gain):
                         break
                     here = there
     return values_at(here)

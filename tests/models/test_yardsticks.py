@@ -1,0 +1,141 @@
+"""The yardsticks against their formulas, and their tuning."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hinkit.errors import InputError
+from hinkit.models import ease_trials
+from hinkit.models.audience import Audience
+from hinkit.models.fitting import fit_model, restore_model, tuned_settings
+from hinkit.models.tuning import Axis, Validation, climb
+from hinkit.network.view import View
+from tests.support.networks import BOUGHT, PRODUCT, network_of
+from tests.support.tastes import ITEMS, USERS, taste_network
+
+FIXED = {
+    "itemknn": {"neighbours": 100, "shrink": 2.5, "of_candidate": False},
+    "ease": {"penalty": 7.0},
+    "ials": {"factors": 8, "confidence": 4.0, "penalty": 3.0},
+}
+
+
+@pytest.fixture(scope="module")
+def view():
+    return View(taste_network())
+
+
+@pytest.fixture(scope="module")
+def active(view):
+    return Audience(view, np.flatnonzero(view.interactions.sum(axis=1)))
+
+
+def ridge_scores(view, users, penalty):
+    """One regression an item, on all the other items."""
+    table = view.interactions.toarray()
+    scores = np.zeros(table.shape)
+    for item in range(table.shape[1]):
+        others = np.delete(table, item, axis=1)
+        gram = others.T @ others + penalty * np.eye(others.shape[1])
+        scores[:, item] = others @ np.linalg.solve(gram, others.T @ table[:, item])
+    return scores[users]
+
+
+def test_ease_is_a_ridge_regression_of_each_item(view, active):
+    scores = fit_model("ease", view, FIXED["ease"]).scores(active)
+    np.testing.assert_allclose(scores, ridge_scores(view, active.users, 7), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("route", "extra", "tolerance"),
+    [("ByItems", (), 1e-4), ("ByUsers", (), 1e-4), ("Iterative", (0,), 0.03)],
+)
+def test_every_route_for_tuning_gives_the_scores_of_ease(view, active, route, extra, tolerance):
+    unseen = active.history.toarray() == 0
+    scores = getattr(ease_trials, route)(view, 7.0, *extra).scores(active)
+    expected = ridge_scores(view, active.users, 7)
+    np.testing.assert_allclose(scores[unseen], expected[unseen], atol=tolerance)
+
+
+def test_ease_refuses_a_large_catalogue_before_any_work():
+    items = pd.DataFrame({"id": np.arange(200_000).astype(str)})
+    view = View(network_of({BOUGHT: [("u", "1")]}, listed_nodes={PRODUCT: items}))
+    with pytest.raises(InputError, match=r"200,000 items takes 160\.0 GB.*ials"):
+        restore_model("ease", view, {}, {})
+
+
+def test_itemknn_sums_shrunk_cosines(view, active):
+    table = view.interactions.toarray()
+    lengths = np.sqrt(table.sum(axis=0))
+    cosines = table.T @ table / (np.outer(lengths, lengths) + 2.5)
+    np.fill_diagonal(cosines, 0)
+    scores = fit_model("itemknn", view, FIXED["itemknn"]).scores(active)
+    np.testing.assert_allclose(np.nan_to_num(scores, neginf=0), table[active.users] @ cosines)
+
+
+@pytest.mark.parametrize("of_candidate", [False, True])
+def test_itemknn_keeps_so_many_neighbours(view, of_candidate):
+    model = fit_model("itemknn", view, {"neighbours": 3, "shrink": 1, "of_candidate": of_candidate})
+    items = np.arange(ITEMS)
+    kept = model.history_shares(items, items).toarray() > 0
+    assert set(kept.sum(axis=0 if of_candidate else 1)) == {3}
+
+
+def test_ials_solves_each_users_weighted_least_squares(view, active):
+    model = fit_model("ials", view, FIXED["ials"])
+    factors = model.learned["item_factors"].astype(float)
+    for row, scores in zip(active.history.toarray(), model.scores(active), strict=True):
+        weighted = factors.T * np.where(row > 0, 4, 1)
+        user = np.linalg.solve(weighted @ factors + 3 * np.eye(8), weighted @ row)
+        np.testing.assert_allclose(scores, factors @ user, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", FIXED)
+def test_sources_give_each_history_items_share(view, name):
+    user, items = Audience(view, view.network.users.find(["u3"])), np.array([40, 2, 17])
+    (part,) = fit_model(name, view, FIXED[name]).parts(user, items)
+    assert set(part.sources.indices) <= set(user.history.indices)
+    assert part.shares.any()
+    np.testing.assert_allclose(part.sources.sum(axis=1), part.shares, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", FIXED)
+def test_a_user_with_no_history_gets_the_popular_items(view, name):
+    model, idle = fit_model(name, view, FIXED[name]), view.network.users.find(["idle"])
+    assert np.array_equal(model.scores(Audience(view, idle))[0], view.interactions.sum(axis=0))
+    assert model.parts(Audience(view, idle), np.array([0]))[0].label == "popularity"
+
+
+@pytest.mark.parametrize("name", FIXED)
+def test_only_unset_settings_are_tuned_and_they_repeat_the_model(view, active, name):
+    (first, value), *rest = FIXED[name].items()
+    given = {first: value} if rest else {}
+    model = fit_model(name, view, given)
+    tuned = tuned_settings(model)
+    assert set(tuned) == set(FIXED[name]) - set(given)
+    assert np.array_equal(fit_model(name, view, given | tuned).scores(active), model.scores(active))
+
+
+@pytest.mark.parametrize("name", FIXED)
+def test_nothing_is_validated_when_every_setting_is_given(view, name, monkeypatch):
+    monkeypatch.delattr(Validation, "__init__")
+    assert tuned_settings(fit_model(name, view, FIXED[name])) == {}
+
+
+def test_validation_hides_what_it_asks_for(view):
+    validation = Validation(view, 0)
+    assert len(np.unique(validation.train.hidden.source)) == USERS
+    popular, ease = (fit_model(name, validation.train, {}) for name in ("popular", "ease"))
+    assert 2 * validation.ndcg(popular) < validation.ndcg(ease) < 1
+
+
+def test_climbing_finds_the_peak_and_keeps_to_the_bounds():
+    tried = []
+
+    def height(point):
+        tried.append(tuple(point.values()))
+        return point["b"] - abs(np.log(point["a"] * point["b"] / 30))
+
+    axes = {"a": Axis(48, 2, 1, 100), "b": Axis(1, 3, 1, 10), "c": Axis.fixed(0)}
+    assert climb(height, axes) == {"a": 3, "b": 10, "c": 0}
+    assert len(tried) == len(set(tried))
