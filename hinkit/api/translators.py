@@ -103,7 +103,7 @@ class Translators(Mining):
     def _saved_translator(
         self, name: str, task: Task, seed: int | None
     ) -> tuple[Trained | None, dict[str, Any]]:
-        """The saved translator if it has these pairs and this seed, and the settings to train by."""
+        """The saved translator if it has these pairs and this seed, and the settings to use."""
         saved = self.workspace.artifacts.read_arrays(_artifact(name))
         settings = (saved.stamp.settings if saved else {}) | (
             {} if seed is None else {"seed": seed}

@@ -96,6 +96,8 @@ def _wording(link: _Link, schema: Schema, start: str) -> _Wording:
         if says.noun == english.noun(step.start.name):
             return _Wording(head, "with")
         return _Wording(head, f"{that} have", f"as {english.with_article(says.noun)}")
+    if says.source_role and (step.backward or step.relation.symmetric):
+        return _Wording(says.source_role, "of")
     if step.backward or (step.relation.symmetric and start != "you"):
         if says.is_state and english.is_past(says.rest.partition(" ")[0]):
             return _Wording(head, says.rest)

@@ -1,5 +1,6 @@
 """What a relation says of its source, taken from its phrase or else from its name."""
 
+import re
 from dataclasses import dataclass
 
 from hinkit.explain import english
@@ -39,6 +40,12 @@ class Predicate:
     @property
     def is_state(self) -> bool:
         return self.verb in ("is", "was")
+
+    @property
+    def source_role(self) -> str | None:
+        """What the source is to the target: `is a friend of` gives `friend`."""
+        found = re.fullmatch(r"(?:an?|the) (.+) of|(friend)s? (?:with|of)", self.rest)
+        return found[1] or found[2] if found and self.is_state else None
 
     def said(self, *, plural: bool = False) -> str:
         """The words between subject and object. `you` takes the plural."""

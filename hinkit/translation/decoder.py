@@ -21,7 +21,7 @@ _BARRED = -1e9
 
 
 class Grammar(NamedTuple):
-    """The log probabilities of the rules, with a first dimension for the sources."""
+    """The probabilities of the rules, with a first dimension for the sources."""
 
     # By non-terminal.
     root: Tensor
@@ -36,7 +36,7 @@ class Grammar(NamedTuple):
         A rule's two children are independent given the parent. So the chart holds, for each span,
         what it is worth to each parent as a left and as a right child, and no rule tensor is made.
         """
-        root, children, emission = map(semiring.from_log, self)
+        root, children, emission = map(semiring.lift, self)
         sources, parents = root.shape
         to_nonterminal, to_preterminal = children.flatten(1, 2).split(
             [parents, emission.shape[1]], dim=-1
@@ -58,17 +58,16 @@ class Grammar(NamedTuple):
     def sample(self, count: int) -> list[list[Tokens]]:
         """`count` targets for each source. One that outgrows any meta-path comes back empty."""
         sources, parents = self.root.shape
-        children = self.children.exp()
         # The symbols of all samples in one row, in reading order, and the sample of each.
         owner = torch.arange(sources * count)
-        symbols = draw(self.root.exp()[owner // count])
+        symbols = draw(self.root[owner // count])
         while (opened := symbols < parents).any():
-            born = draw(children[owner[opened] // count, symbols[opened]].flatten(0, 1))
+            born = draw(self.children[owner[opened] // count, symbols[opened]].flatten(0, 1))
             owner, symbols = (row.repeat_interleave(1 + opened) for row in (owner, symbols))
             symbols[symbols < parents] = born
             fits = owner.bincount()[owner] <= MAX_LENGTH + 1
             owner, symbols = owner[fits], symbols[fits]
-        tokens = draw(self.emission.exp()[owner // count, symbols - parents])
+        tokens = draw(self.emission[owner // count, symbols - parents])
         sizes = owner.bincount(minlength=sources * count).tolist()
         samples = [tuple(sample.tolist()) for sample in tokens.split(sizes)]
         return [samples[first : first + count] for first in range(0, len(samples), count)]
@@ -80,12 +79,13 @@ class Decoder(nn.Module):
     ) -> None:
         super().__init__()
         self.start = embeddings(dim)
-        self.nonterminals = embeddings(nonterminals, dim)
+        self.nonterminals = embeddings(nonterminals, dim, length=2)
         self.preterminals = embeddings(preterminals, dim)
         self.as_parent, self.as_left, self.as_right, self.as_emitter = (
             FeedForward(dim, layers) for _ in range(4)
         )
         self.tokens = nn.Linear(dim, vocabulary_size)
+        self.tokens.weight = embeddings(vocabulary_size, dim, length=1.7)
 
     def forward(self, inner: Tensor, leaves: Tensor, trees: Trees, sources: Sources) -> Grammar:
         nonterminals = (inner[:, :, None] + self.nonterminals).flatten(1, 2)
@@ -98,7 +98,7 @@ class Decoder(nn.Module):
         scores = scores.view(*trees.node.shape, len(self.nonterminals), 2, -1)
         children = (scores + self._bars(trees)[:, :, None, None]).flatten(1, 2)
         emission = self.tokens(self.as_emitter(preterminals))
-        return Grammar(*(rules.log_softmax(-1) for rules in (root, children, emission)))
+        return Grammar(*(rules.softmax(-1) for rules in (root, children, emission)))
 
     def _bars(self, trees: Trees) -> Tensor:
         """By source, inner node and child: what bars a child outside the node's span."""

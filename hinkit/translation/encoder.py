@@ -60,6 +60,7 @@ class TreeLSTM(nn.Module):
     def __init__(self, dim: int) -> None:
         super().__init__()
         self.from_leaf = nn.Linear(dim, 3 * dim)
+        self.from_leaf.weight = embeddings(3 * dim, dim, length=1.7)
         self.from_children = nn.Linear(2 * dim, 5 * dim)
 
     def forward(self, leaves: Tensor, trees: Trees) -> tuple[Tensor, Tensor]:

@@ -1,6 +1,5 @@
 """The translator of Markchom, Liang and Ferryman: a parser, an encoder and a grammar to decode."""
 
-import math
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,7 +11,6 @@ import torch
 from torch import Tensor, nn
 
 from hinkit.arrays import Floats, NamedArrays
-from hinkit.errors import InputError
 from hinkit.network.measures import candidates, credibility, diversity, readability
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import Schema
@@ -24,7 +22,7 @@ from hinkit.translation.inside import Forest, all_splits
 from hinkit.translation.parser import Parser
 from hinkit.translation.semirings import SUM
 from hinkit.translation.tokens import Vocabulary
-from hinkit.translation.training import isolated, minimise
+from hinkit.translation.training import isolated, minimise, shuffled_batches
 from hinkit.translation.trees import Sources, Trees
 
 _SOURCES_AT_ONCE = 64
@@ -39,7 +37,8 @@ class GrammarSettings(SeededSettings, frozen=True):
     residual_layers: Count = 1
     # The paper's lambda.
     explainability_weight: NonNegative = 0.5
-    epochs: Count = 50
+    # None suits the number of epochs to the number of sources.
+    epochs: Count | None = None
     batch_size: Count = 16
     learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 0.01
     weight_decay: NonNegative = 1e-7
@@ -123,22 +122,11 @@ class GrammarTranslator(Translator):
         def loss(batch: Tensor) -> Tensor:
             sources = Sources.of([encoded[n] for n in batch.tolist()], self.vocabulary.size)
             losses = self_critical_loss(network, sources, objective, batch)
-            if not (total := losses.sum()).isfinite():
-                raise InputError(
-                    f"Training diverged at the learning rate {settings.learning_rate}. "
-                    "Set a lower learning_rate."
-                )
-            return total / objective.is_right[batch].sum()
+            return losses.sum() / objective.is_right[batch].sum()
 
         with isolated(settings.seed), torch.enable_grad():
             network = self.new_network()
-            batches = [
-                batch
-                for _ in range(settings.epochs)
-                for batch in torch.randperm(len(encoded)).tensor_split(
-                    math.ceil(len(encoded) / settings.batch_size)
-                )
-            ]
+            batches = shuffled_batches(len(encoded), settings.batch_size, settings.epochs)
             minimise(network, loss, batches, settings.learning_rate, settings.weight_decay)
         return {name: weights.numpy().copy() for name, weights in network.state_dict().items()}
 

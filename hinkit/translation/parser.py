@@ -11,9 +11,12 @@ from hinkit.translation.layers import FeedForward, embeddings
 from hinkit.translation.semirings import MAX, SUM, Semiring
 from hinkit.translation.trees import Sources, Trees
 
+# No rule is rounded to zero, so that every source keeps a tree.
+_FLOOR = 1e-12
+
 
 class Rules(NamedTuple):
-    """A PCFG's rules as values of one semiring. A child is a non-terminal, or else a pre-terminal."""
+    """Rules in one semiring. The children are the non-terminals, then the pre-terminals."""
 
     semiring: Semiring
     # By non-terminal.
@@ -52,11 +55,14 @@ class Parser(nn.Module):
 
     def rules(self, semiring: Semiring) -> Rules:
         children = len(self.nonterminals) + len(self.preterminals)
-        root = self.root(self.start).log_softmax(-1)
-        binary = self.binary(self.nonterminals).log_softmax(-1).unflatten(1, (children, children))
-        emission = semiring.from_log(self.emission(self.preterminals).log_softmax(-1).T)
-        emission = pad(emission, (len(root), 0), value=semiring.zero)
-        return Rules(semiring, semiring.from_log(root), semiring.from_log(binary), emission)
+        scores = (
+            self.root(self.start),
+            self.binary(self.nonterminals),
+            self.emission(self.preterminals),
+        )
+        root, binary, emission = (semiring.lift(rule.softmax(-1) + _FLOOR) for rule in scores)
+        emission = pad(emission.T, (len(root), 0), value=semiring.zero)
+        return Rules(semiring, root, binary.unflatten(1, (children, children)), emission)
 
     @torch.no_grad()
     def best(self, sources: Sources) -> Trees:

@@ -10,7 +10,8 @@ from torch import Tensor
 
 class Semiring(NamedTuple):
     zero: float
-    from_log: Callable[[Tensor], Tensor]
+    # From probabilities to values.
+    lift: Callable[[Tensor], Tensor]
     times: Callable[[Tensor, Tensor], Tensor]
     reduce: Callable[[Tensor, int], Tensor]
     # `times`, then `reduce`, in the pattern of a matrix product.
@@ -28,12 +29,15 @@ def draw(weights: Tensor) -> Tensor:
 
 
 def _max_product(left: Tensor, right: Tensor) -> Tensor:
+    # Several times as fast with the longer of the two dimensions last.
+    if right.shape[-1] >= right.shape[-2]:
+        return (left.unsqueeze(-1) + right.unsqueeze(-3)).amax(-2)
     return (left.unsqueeze(-2) + right.mT.contiguous().unsqueeze(-3)).amax(-1)
 
 
 # Plain probabilities make every sum a matrix product. In float64 the longest meta-path is far
 # from underflow.
-SUM = Semiring(0.0, lambda logs: logs.exp().double(), torch.mul, torch.sum, torch.matmul, draw)
+SUM = Semiring(0.0, Tensor.double, torch.mul, torch.sum, torch.matmul, draw)
 MAX = Semiring(
-    -math.inf, lambda logs: logs, torch.add, torch.amax, _max_product, lambda rows: rows.argmax(-1)
+    -math.inf, torch.log, torch.add, torch.amax, _max_product, lambda rows: rows.argmax(-1)
 )

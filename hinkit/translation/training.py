@@ -1,15 +1,22 @@
 """Running torch repeatably, and fitting a network's weights."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
 
+from hinkit.errors import InputError
 from hinkit.progress import progress
 
+_USUAL_EPOCHS = 30
+_FEWEST_UPDATES = 140
+_MOST_UPDATES = 500
 _BETAS = (0.75, 0.999)
 _LARGEST_GRADIENT = 3.0
+# Healthy weights stay far below this norm, and scores overflow not far above it.
+_LARGEST_WEIGHTS = 1e5
 
 
 @contextmanager
@@ -27,6 +34,15 @@ def isolated(seed: int) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(threads)
+
+
+def shuffled_batches(count: int, batch_size: int, epochs: int | None) -> list[Tensor]:
+    """The numbers below `count` in batches of nearly equal size, in a new order for each epoch."""
+    per_epoch = math.ceil(count / batch_size)
+    if epochs is None:
+        updates = min(max(_USUAL_EPOCHS * per_epoch, _FEWEST_UPDATES), _MOST_UPDATES)
+        epochs = math.ceil(updates / per_epoch)
+    return [batch for _ in range(epochs) for batch in torch.randperm(count).tensor_split(per_epoch)]
 
 
 def minimise(
@@ -57,4 +73,8 @@ def minimise(
             mean_bias, square_bias = (1 - beta ** (done + 1) for beta in _BETAS)
             rate = learning_rate * min(1, 2 * (1 - done / len(batches)))
             weights.addcdiv_(mean, (square / square_bias).sqrt() + 1e-8, value=-rate / mean_bias)
+            if not weights.norm() < _LARGEST_WEIGHTS:
+                raise InputError(
+                    f"Training diverged at the rate {learning_rate}. Set a lower learning_rate."
+                )
             advance(1)
