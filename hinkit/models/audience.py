@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from hinkit.arrays import Ints, Keys
 from hinkit.network.parts import UNKNOWN, Pairs
 from hinkit.network.schema import Step
-from hinkit.network.view import PLAIN, Exponents, View
+from hinkit.network.view import PLAIN, Exponents, View, damping
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,8 @@ class Audience:
         if self.items is None:
             return self.view.matrix(step, exponents)[self.users]
         items = self.items if step == Step(self.view.schema.target) else self.items[:0]
-        popularity = np.maximum(self.view.degrees(step.flip())[items], 1)
-        weights = max(len(items), 1) ** -float(exponents[0]) * popularity ** -float(exponents[1])
+        weights = damping(self.view.degrees(step.flip())[items], exponents[1])
+        weights *= damping(np.array(len(items)), exponents[0])
         return Pairs(np.zeros_like(items), items).matrix((1, self.view.size(step.end)), weights)
 
     @property

@@ -32,6 +32,10 @@ class Relation:
     phrase: str | None = None
     derivation: Neighbours | None = None
 
+    def __hash__(self) -> int:
+        # Steps and meta-paths key caches in hot loops, and names are distinct within a schema.
+        return hash(self.name)
+
 
 @dataclass(frozen=True)
 class Step:

@@ -100,8 +100,8 @@ class View:
     def _build_matrix(self, step: Step, exponents: Exponents) -> csr_array:
         if exponents != PLAIN:
             plain, leaving = self.matrix(step), self.degrees(step)
-            weights = np.repeat(_damping(leaving, exponents[0]), leaving)
-            weights *= _damping(self.degrees(step.flip()), exponents[1])[plain.indices]
+            weights = np.repeat(damping(leaving, exponents[0]), leaving)
+            weights *= damping(self.degrees(step.flip()), exponents[1])[plain.indices]
             return csr_array((weights, plain.indices, plain.indptr), shape=plain.shape)
         if step.backward:
             return self.matrix(step.flip()).T.tocsr()
@@ -145,5 +145,5 @@ class View:
         return gives_away
 
 
-def _damping(degrees: Ints, exponent: float) -> Floats:
+def damping(degrees: Ints, exponent: float) -> Floats:
     return np.maximum(degrees, 1) ** -float(exponent)

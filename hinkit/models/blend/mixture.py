@@ -31,8 +31,8 @@ def term_values(batch: Batch, terms: Sequence[Term], items: Ints) -> Floats:
 
 def traits(batch: Batch) -> Floats:
     """For each user, in logs: how active they are, and how popular their items are."""
-    sizes = np.maximum(np.diff(batch.history.indptr), 1)
-    popularity = batch.history @ np.log1p(batch.tables.fact("popularity"))
+    sizes = np.maximum(batch.own.history_sizes, 1)
+    popularity = batch.own.edges(batch.tables.target) @ np.log1p(batch.tables.fact("popularity"))
     return np.column_stack([np.log(sizes), popularity / sizes])
 
 
@@ -63,7 +63,7 @@ class Mixture:
     def user_weights(self, batch: Batch) -> Floats:
         """Terms by shapes by users. Nothing was learned of users with no history."""
         weights = np.einsum("ug,gts->tsu", gates(traits(batch), self.typical), self.weights)
-        weights[..., np.diff(batch.history.indptr) == 0] = prior_weights(self.terms)[0, ..., None]
+        weights[..., batch.own.history_sizes == 0] = prior_weights(self.terms)[0, ..., None]
         return np.ascontiguousarray(weights)
 
     def scores(self, batch: Batch) -> Floats:

@@ -45,11 +45,11 @@ def _edges_at_work(batch: Batch, user: int, starts: list[Own], shares: Floats) -
     if not starts:
         return None
     # Terms with one source start on the same edges, and differ in their weights.
-    rows = batch.own(starts[0])
+    rows = batch.own.edges(starts[0].step)
     span = slice(*rows.indptr[user : user + 2])
     mixed = np.zeros(span.stop - span.start)
     for start, gain in zip(starts, shares.clip(0).sum(axis=1) + 1e-9, strict=True):
-        weights = batch.own(start).data[span]
+        weights = batch.own.weighted(start).weights[span]
         mixed += weights * (gain / (weights.sum() or 1))
     return csr_array((mixed + 1e-30, rows.indices[span], [0, len(mixed)]), (1, rows.shape[1]))
 

@@ -1,16 +1,16 @@
 """Taking a block of users through the stages of each term."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
-from hinkit.arrays import Floats, Ints
+from hinkit.arrays import Floats
 from hinkit.models.audience import Audience
 from hinkit.models.blend import kernels
 from hinkit.models.blend.history import ERAS
+from hinkit.models.blend.own_edges import OwnEdges, Rows
 from hinkit.models.blend.tables import Tables
 from hinkit.models.blend.terms import (
     Hop,
@@ -28,11 +28,6 @@ from hinkit.models.blend.terms import (
 from hinkit.paths.products import empty_block, multiply
 
 _NO_CELLS = np.empty(0, np.intp)
-_BY_AGE = {
-    "latest": lambda steps_back: (1 + steps_back) ** -2,
-    "recent": lambda steps_back: np.exp(-steps_back / 6),
-    "fading": lambda steps_back: 1 / (3 + steps_back),
-}
 
 
 class Batch:
@@ -41,16 +36,9 @@ class Batch:
     def __init__(self, tables: Tables, audience: Audience) -> None:
         self.tables = tables
         self.audience = audience
-        self._own: dict[Own, csr_array] = {}
+        self.seen = audience.seen
+        self.own = OwnEdges(tables, audience)
         self._kept: tuple[Sequence[Term], list[tuple[Floats, Floats]]] | None = None
-
-    @cached_property
-    def seen(self) -> csr_array:
-        return self.audience.seen
-
-    @cached_property
-    def history(self) -> csr_array:
-        return self.audience.history
 
     def values(self, terms: Sequence[Term]) -> Iterable[tuple[Floats, Floats]]:
         """Each term's block of items, and what scales each user's best unseen item to 1.
@@ -75,40 +63,16 @@ class Batch:
                 results.append(self._apply(stage, results[-1]))
             done = term.stages
             block = results[-1]
-            if issparse(block):
-                block = block.T.toarray(order="C")
+            if isinstance(block, Rows):
+                block = block.matrix(self.tables.items).T.toarray(order="C")
             yield block, kernels.scales(block, items, users)
-
-    def own(self, stage: Own) -> csr_array:
-        if stage not in self._own:
-            rows = self.audience.first_hop(stage.step, stage.exponents).astype(np.float32)
-            # A newcomer's items come with no times or values.
-            if stage.emphasis != "even" and self.audience.items is None:
-                rows.data *= self._emphasis(stage.emphasis)
-            self._own[stage] = rows
-        return self._own[stage]
-
-    def _emphasis(self, emphasis: str) -> Floats:
-        tables = self.tables
-        if emphasis == "strong":
-            return tables.strengths[self._edge_numbers]
-        weights = _BY_AGE[emphasis](tables.steps_back[self._edge_numbers])
-        rows = csr_array((weights, self.history.indices, self.history.indptr), self.history.shape)
-        peaks = np.repeat(rows.max(axis=1).toarray().ravel(), np.diff(rows.indptr))
-        return np.where(weights > peaks * kernels.NEGLIGIBLE, weights, 0)
-
-    @cached_property
-    def _edge_numbers(self) -> Ints:
-        starts = self.history.indptr
-        firsts = self.tables.view.interactions.indptr[self.audience.users]
-        return np.repeat(firsts - starts[:-1], np.diff(starts)) + np.arange(starts[-1])
 
     def _apply(self, stage: Stage, before: Any) -> Any:
         tables = self.tables
         match stage:
             case Own():
-                return self.own(stage)
-            case Hop() if issparse(before):
+                return self.own.weighted(stage)
+            case Hop() if isinstance(before, Rows):
                 return _push(before, tables.hop(stage, transposed=False))
             case Hop():
                 return multiply(tables.hop(stage, transposed=True), before)
@@ -126,27 +90,25 @@ class Batch:
             case Ridge():
                 first, *rest = tables.ridge
                 if not rest:
-                    return np.ascontiguousarray((before @ first).T)
+                    return np.ascontiguousarray((before.matrix(tables.items) @ first).T)
                 return multiply(rest[1].T, rest[0] @ _push(before, first))
             case Trend(span):
                 return self._trend(span)
             case ItemFact(name):
                 return np.repeat(tables.fact(name)[:, None], len(self.audience), axis=1)
 
-    def _sequels(self, rows: csr_array, reach: int) -> Floats:
+    def _sequels(self, rows: Rows, reach: int) -> Floats:
         damping = self.tables.item_damping
-        block = _zeros(len(damping), rows.shape[0])
-        weights = rows.data * damping[rows.indices]
-        kernels.push_sequels(
-            rows.indptr, rows.indices, weights, *self.tables.sequences, reach, block
-        )
+        block = _zeros(len(damping), len(rows.starts) - 1)
+        damped = rows._replace(weights=rows.weights * damping[rows.nodes])
+        kernels.push_sequels(*damped, *self.tables.sequences, reach, block)
         block *= damping[:, None]
         return block
 
     def _trend(self, span: float) -> Floats:
         """Only what came before counts, as a user who is active today has no later data."""
         by_era, last_eras = self.tables.eras
-        is_dated = (np.diff(self.history.indptr) > 0) & (self.audience.items is None)
+        is_dated = (self.own.history_sizes > 0) & (self.audience.items is None)
         last = np.where(is_dated, last_eras[self.audience.users], last_eras.max())
         ages = ((last - np.arange(ERAS)[:, None]) / (span * ERAS)).astype(np.float32)
         return multiply(by_era, np.exp(-ages.clip(0, 30)) * (ages >= 0))
@@ -158,17 +120,17 @@ def _zeros(nodes: int, users: int) -> Floats:
     return block
 
 
-def _push(rows: csr_array, matrix: csr_array) -> Floats:
-    block = _zeros(matrix.shape[1], rows.shape[0])
-    kernels.push(
-        rows.indptr, rows.indices, rows.data, matrix.indptr, matrix.indices, matrix.data, block
-    )
+def _push(rows: Rows, matrix: csr_array) -> Floats:
+    block = _zeros(matrix.shape[1], len(rows.starts) - 1)
+    kernels.push(*rows, matrix.indptr, matrix.indices, matrix.data, block)
     return block
 
 
 def _sharpen(block: Floats, squarings: int) -> Floats:
     sharp = np.multiply(
-        block, kernels.scales(block, _NO_CELLS, _NO_CELLS), out=_zeros(*block.shape)
+        block,
+        kernels.scales(block, _NO_CELLS, _NO_CELLS),
+        out=empty_block(*block.shape, np.float32),
     )
     sharp *= sharp > kernels.NEGLIGIBLE
     for _ in range(squarings):

@@ -13,7 +13,7 @@ from hinkit.models.blend.terms import Hop
 from hinkit.network.parts import Pairs
 from hinkit.network.schema import Step
 from hinkit.network.similarity import nearest_rows
-from hinkit.network.view import View
+from hinkit.network.view import View, damping
 
 NEIGHBOURS = 200
 _SHRINK = 5.0
@@ -63,7 +63,7 @@ class Tables:
 
     @cached_property
     def item_damping(self) -> Floats:
-        return np.maximum(self.view.degrees(self.target.flip()), 1).astype(np.float32) ** -0.5
+        return damping(self.view.degrees(self.target.flip()), 0.5).astype(np.float32)
 
     @cached_property
     def sequences(self) -> tuple[Ints, Ints, Ints, Ints]:
