@@ -127,11 +127,8 @@ def _push(rows: Rows, matrix: csr_array) -> Floats:
 
 
 def _sharpen(block: Floats, squarings: int) -> Floats:
-    sharp = np.multiply(
-        block,
-        kernels.scales(block, _NO_CELLS, _NO_CELLS),
-        out=empty_block(*block.shape, np.float32),
-    )
+    scale = kernels.scales(block, _NO_CELLS, _NO_CELLS)
+    sharp = np.multiply(block, scale, out=empty_block(*block.shape, np.float32))
     sharp *= sharp > kernels.NEGLIGIBLE
     for _ in range(squarings):
         sharp *= sharp
