@@ -52,8 +52,9 @@ class Evaluating(Trainer):
         among so many sampled ones, and not among all. Translators take `decode` and `seed` only.
         """
         names, paths = _distinct(models), _distinct(paths)
-        options = {"top": None if top is None else _distinct(top), "split": split}
-        chosen = EvaluationSettings.build(options | {"negatives": negatives, "seed": seed})
+        depths = None if top is None else _distinct(top)
+        options: dict[str, Any] = {"top": depths, "split": split, "negatives": negatives}
+        chosen = EvaluationSettings.build(options | {"seed": seed})
         if test is None and (user or item or not header):
             raise InputError("--user, --item and --no-header describe a test file. Add --test.")
         if translators := [name for name in names if _is_translator(name)]:
@@ -62,7 +63,7 @@ class Evaluating(Trainer):
                     f"{translators[0]!r} translates meta-paths and {others[0]!r} recommends items, "
                     "so no one table compares them. Evaluate each kind in a command of its own."
                 )
-            options |= {"test": test, "negatives": negatives, "set": settings or None}
+            options |= {"test": test, "set": settings or None}
             _refuse_for("translators", options | {"contributions": contributions or None})
             table = self._evaluate_translators(names, seed, decode or "exact")
             return self._keep("translators", Evaluation(table.attrs["protocol"], table))

@@ -10,12 +10,13 @@ from hinkit.arrays import Floats
 from hinkit.evaluation.significance import estimate
 from hinkit.evaluation.trial import Trial
 from hinkit.models.audience import Audience
-from hinkit.models.base import Recommender
+from hinkit.models.base import Part, Recommender
 from hinkit.network.notation import format_path
 from hinkit.parallel import in_threads
 from hinkit.ranking.topk import NO_ITEM
 
-MOST_USERS = 1000
+_MOST_USERS = 1000
+_BLOCK_USERS = 8
 
 # A meta-path as text and no label, or a label and no path.
 Term = tuple[str | None, str | None]
@@ -31,9 +32,10 @@ class _Effects:
 
 def contributions(model: Recommender, trial: Trial) -> list[dict[str, Any]]:
     """A row for each term, the largest share first. The other terms are not fitted again."""
-    users = np.random.default_rng(trial.seed).permutation(trial.split.users)[:MOST_USERS]
-    blocks = Audience(trial.split.train, users).blocks(1)
-    effects = in_threads(lambda user: _effects(model, trial, user), blocks, "Removing terms")
+    users = np.random.default_rng(trial.seed).permutation(trial.split.users)[:_MOST_USERS]
+    blocks = Audience(trial.split.train, users).blocks(_BLOCK_USERS)
+    found = in_threads(lambda block: _block_effects(model, trial, block), blocks, "Removing terms")
+    effects = [user for block in found for user in block]
     sizes: Counter[Term] = Counter()
     for user in effects:
         sizes.update(user.sizes)
@@ -47,19 +49,24 @@ def contributions(model: Recommender, trial: Trial) -> list[dict[str, Any]]:
     return rows
 
 
-def _effects(model: Recommender, trial: Trial, user: Audience) -> _Effects:
-    scores, candidates = model.scores(user), trial.candidates(user)
-    items = np.flatnonzero(candidates[0] & (scores[0] > -np.inf))
+def _block_effects(model: Recommender, trial: Trial, block: Audience) -> list[_Effects]:
+    scores = np.where(trial.candidates(block), model.scores(block), -np.inf)
+    parts = model.parts_by_user(block, [np.flatnonzero(row > -np.inf) for row in scores])
+    return [_effects(trial, *one) for one in zip(block.blocks(1), scores, parts, strict=True)]
+
+
+def _effects(trial: Trial, user: Audience, scores: Floats, parts: list[Part]) -> _Effects:
+    is_ranked = scores > -np.inf
     terms: dict[Term, Floats] = {}
-    for part in model.parts(user, items) if len(items) else []:
+    for part in parts:
         path = part.path and format_path(part.path, user.view.schema)
         term = (path, None) if path else (None, part.label)
-        terms.setdefault(term, np.zeros(scores.shape[1]))[items] += part.shares
+        terms.setdefault(term, np.zeros(len(scores)))[is_ranked] += part.shares
     # Summing the others, where subtracting would leave rounding errors to break the ties.
-    nothing = np.where(scores[0] > -np.inf, 0, -np.inf)
+    nothing = np.zeros(len(scores))
     without = [sum((terms[other] for other in terms if other != term), nothing) for term in terms]
     rows = Audience(user.view, user.users.repeat(1 + len(terms)))
-    lists = trial.ranked(np.vstack([scores, *without]), rows, candidates)
+    lists = trial.ranked(np.vstack([scores, *without]), rows, is_ranked)
     values = trial.measure(lists, rows.users)[trial.main_metric]
     listed = np.setdiff1d(lists[0, : trial.depths[0]], NO_ITEM)
     sizes = {term: float(np.abs(shares[listed]).sum()) for term, shares in terms.items()}

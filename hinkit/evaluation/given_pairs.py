@@ -62,7 +62,7 @@ def given_split(view: View, given: GivenPairs, kind: SplitKind) -> tuple[Split, 
         "unknown_items": len(unknown_items),
         "pairs_in_network": int(np.isin(pairs.keys, view.edges(schema.target).keys).sum()),
     }
-    kind = _likely_kind(view, pairs) if kind == "auto" else split_view(view, kind).kind
+    kind = _likely_kind(view, pairs) if kind == "auto" else split_view(view, kind).train.split_kind
     return Split("given", view.hide(pairs, kind), pairs), account
 
 
@@ -73,7 +73,7 @@ def _open(given: GivenPairs, user_type: str, item_type: str) -> tuple[Table, lis
         return table, [table[name] for name in names]
     users = [given.user] if given.user else _usual_names("user", user_type)
     items = [given.item] if given.item else _usual_names("item", item_type)
-    table = read_table(given.source, [*users, *items])
+    table = read_table(given.source, [name for name in (given.user, given.item) if name])
     return table, [_column(table, users, "user"), _column(table, items, "item")]
 
 

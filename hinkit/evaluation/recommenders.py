@@ -101,6 +101,6 @@ def _by_activity(values: Mapping[str, Mapping[str, Floats]], trial: Trial) -> pd
 def _groups(sizes: Ints) -> Iterator[Bools]:
     """Users with no history, then the rest in quarters. Equal sizes stay in one group."""
     shares = np.arange(1, _ACTIVITY_GROUPS) / _ACTIVITY_GROUPS
-    limits = np.quantile(sizes[sizes > 0], shares, method="lower") if sizes.any() else []
+    limits = np.quantile(sizes[sizes > 0] if sizes.any() else sizes, shares, method="lower")
     numbers = np.searchsorted([0, *limits], sizes)
     return (numbers == number for number in np.unique(numbers))

@@ -14,8 +14,6 @@ from hinkit.parallel import in_threads
 from hinkit.ranking.metrics import METRICS, find_hits
 from hinkit.ranking.topk import NO_ITEM, top_k
 
-_BLOCK_USERS = 32
-
 
 @dataclass(frozen=True, eq=False)
 class Trial:
@@ -50,7 +48,8 @@ class Trial:
         def rank(block: Audience) -> Ints:
             return self.ranked(model.scores(block), block, self.candidates(block))
 
-        return np.concatenate(in_threads(rank, self.audience.blocks(_BLOCK_USERS), "Ranking"))
+        blocks = self.audience.blocks(model.block_users)
+        return np.concatenate(in_threads(rank, blocks, "Ranking"))
 
     def ranked(self, scores: Floats, audience: Audience, candidates: Bools) -> Ints:
         """The lists by these scores. Ties fall by a hash that knows nothing of what is right."""

@@ -25,6 +25,7 @@ from hinkit.network.view import View
 from hinkit.settings import Count, SeededSettings
 
 _SEARCH_FACTORS = 64
+_SEARCH_ITERATIONS = 10
 _MOST_TUNED_FACTORS = 512
 # An iteration's time grows as (users + items) * factors ** 2.
 _MOST_WORK = 8e9
@@ -38,7 +39,7 @@ class IalsSettings(SeededSettings, frozen=True):
     # The weight of an observed pair in the loss, where any other pair weighs 1.
     confidence: Annotated[float, msgspec.Meta(ge=1, le=1e6)] | None = None
     penalty: Positive | None = None
-    iterations: Count = 10
+    iterations: Count = 20
 
 
 class Ials(HistoryModel):
@@ -49,7 +50,7 @@ class Ials(HistoryModel):
     label = "factors"
 
     def fit(self) -> NamedArrays:
-        return self._factorise(self.view, **self._tune())
+        return self._factorise(self.view, self.settings.iterations, **self._tune())
 
     def history_scores(self, history: csr_array) -> Floats:
         users = np.zeros((history.shape[0], self._items.shape[1]))
@@ -80,13 +81,13 @@ class Ials(HistoryModel):
 
     def _tune(self) -> Values:
         """Search the weights on a small model, then the size, then the penalty at that size."""
-        given = self.settings
+        given, iterations = self.settings, min(self.settings.iterations, _SEARCH_ITERATIONS)
         validation = cache(lambda: Validation(self.view, given.seed))
 
         @cache
         def ndcg(**values: float) -> float:
             trial = Ials(validation().train, given)
-            trial.learned = self._factorise(trial.view, **values)
+            trial.learned = self._factorise(trial.view, iterations, **values)
             return validation().ndcg(trial)
 
         def settings_at(point: Values) -> Values:
@@ -113,7 +114,7 @@ class Ials(HistoryModel):
         return settings_at(search(point, "cut"))
 
     def _factorise(
-        self, view: View, factors: float, confidence: float, penalty: float
+        self, view: View, iterations: int, factors: float, confidence: float, penalty: float
     ) -> NamedArrays:
         from implicit.cpu.als import AlternatingLeastSquares
         from threadpoolctl import threadpool_limits
@@ -126,7 +127,7 @@ class Ials(HistoryModel):
                 factors=int(factors),
                 regularization=penalty,
                 alpha=confidence,
-                iterations=self.settings.iterations,
+                iterations=iterations,
                 num_threads=1 if matrix.nnz < _PAIRS_FOR_THREADS else 0,
                 random_state=self.settings.seed,
             )

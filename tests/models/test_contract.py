@@ -112,6 +112,14 @@ def test_parts_sum_to_the_scores(model, view):
             assert part.sources is None or part.sources.shape[0] in (1, len(items))
 
 
+def test_parts_of_a_block_are_each_users_own(model, view):
+    block, items = Audience(view, np.array([4, 9, 2])), [np.arange(size) for size in (6, 0, 30)]
+    found = model.parts_by_user(block, items)
+    for scores, own, parts in zip(model.scores(block), items, found, strict=True):
+        total = sum((part.shares for part in parts), np.zeros(len(own)))
+        np.testing.assert_allclose(total, np.nan_to_num(scores[own], neginf=0), 1e-5, 1e-6)
+
+
 def test_a_newcomer_gets_items_like_their_own(name, model, view):
     top = model.top(newcomer(view, "p1", "p5", "p9", "p13"), 4).items[0]
     ids = view.network.items.ids_of(top)
