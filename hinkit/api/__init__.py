@@ -2,6 +2,7 @@
 
 from hinkit.api.demo import Demo
 from hinkit.api.embedding import Embedding
+from hinkit.api.evaluating import Evaluating
 from hinkit.api.loading import Loading
 from hinkit.api.mining import Mining
 from hinkit.api.querying import Querying
@@ -9,5 +10,5 @@ from hinkit.api.recommending import Recommending
 from hinkit.api.translating import Translating
 
 
-class Hinkit(Demo, Recommending, Translating, Mining, Embedding, Loading, Querying):
+class Hinkit(Demo, Evaluating, Recommending, Translating, Mining, Embedding, Loading, Querying):
     """A workspace, and everything that can be done with it."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from hinkit.api.training import PATH_MODEL, Trainer, _is_translator
+from hinkit.api.training import PATH_MODEL, Trainer, is_translator
 from hinkit.errors import InputError, choices
 from hinkit.evaluation.given_pairs import GivenPairs, given_split
 from hinkit.evaluation.results import Evaluation
@@ -57,7 +57,7 @@ class Evaluating(Trainer):
         chosen = EvaluationSettings.build(options | {"seed": seed})
         if test is None and (user or item or not header):
             raise InputError("--user, --item and --no-header describe a test file. Add --test.")
-        if translators := [name for name in names if _is_translator(name)]:
+        if translators := [name for name in names if is_translator(name)]:
             if others := [name for name in names if name not in translators] + paths:
                 raise InputError(
                     f"{translators[0]!r} translates meta-paths and {others[0]!r} recommends items, "

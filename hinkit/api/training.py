@@ -56,7 +56,7 @@ class Trainer(Translators, FaithfulPaths):
         Keywords such as `seed` are its settings. They are saved, and used again whenever the
         network changes. `pairs` are a translator's examples, in place of the mined ones.
         """
-        if _is_translator(model):
+        if is_translator(model):
             return self._train_translator(model, pairs, settings)
         if pairs is not None:
             raise InputError(
@@ -169,7 +169,7 @@ def _stamp(model: "Recommender") -> Stamp:
     return Stamp(model.view.fingerprint, model.settings.as_dict())
 
 
-def _is_translator(name: str) -> bool:
+def is_translator(name: str) -> bool:
     if name in MODELS or name in TRANSLATORS:
         return name in TRANSLATORS
     from hinkit.translation.base import Translator

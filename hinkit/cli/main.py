@@ -25,6 +25,7 @@ COMMANDS = {
     "translate": "translating",
     "recommend": "recommending",
     "explain": "recommending",
+    "evaluate": "evaluating",
 }
 
 

@@ -98,7 +98,7 @@ def explain(pair: tuple[str, ...], as_json: bool, **options: Any) -> None:
         _print_reason(reason)
         for instance in reason.instances:
             print_text(_line("", " > ".join(node or "(new)" for node in instance)), dim=True)
-    if abs(record.remainder) > 1e-9 * abs(record.score):
+    if abs(record.remainder) > 1e-5 * abs(record.score):
         print_text(_line(f"{record.remainder:+.3g}", "Remainder."))
 
 
@@ -111,6 +111,8 @@ def print_recommendations(records: "list[Recommendation]") -> None:
             print_text(f"{record.rank:>3}. {_item(record)}, score {record.score:.4g}", bold=True)
             for reason in record.reasons:
                 _print_reason(reason)
+            if record.note:
+                print_text(_line("", record.note))
 
 
 def _print_reason(reason: "Reason") -> None:
@@ -127,7 +129,7 @@ def _line(share: str, text: str) -> str:
 
 def _item(record: "Recommendation") -> str:
     return _one_line(
-        record.name if record.name == record.item else f"{record.name} [{record.item}]"
+        f"Item {record.item}" if record.name == record.item else f"{record.name} [{record.item}]"
     )
 
 

@@ -1,5 +1,7 @@
 """Options that commands have in common. Nothing heavy is imported until a command runs."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +40,10 @@ def command(function: Callable[..., Any]) -> click.Command:
 
 def api() -> "Hinkit":
     """The Python API on the workspace that the command line names."""
+    # Importing the libraries makes many lasting objects. Searching them for cycles, again and
+    # again and once more at exit, would take a fifth of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     from hinkit.api import Hinkit
 
     return Hinkit(click.get_current_context().meta.get(_WORKSPACE))

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hinkit.cli.assignments import read_assignments
 from hinkit.cli.output import print_json, print_table, print_text
 from hinkit.cli.shared import api, command, given, seed_option
 from hinkit.cli.translating import print_translator_training
-from hinkit.errors import InputError
 from hinkit.models.table import DEFAULT_MODEL, MODELS
 from hinkit.translation.table import TRANSLATORS
 
@@ -25,12 +25,7 @@ def train(model: str, assignments: tuple[str, ...], as_json: bool, **options: An
     """Train a recommender or a translator, and save it with its settings."""
     from hinkit.api.training import Training
 
-    for assignment in assignments:
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--set {assignment!r} has no value. Write it as KEY=VALUE.")
-        options[name.strip().replace("-", "_")] = value.strip()
-    training = api().train(model, **given(**options))
+    training = api().train(model, **given(**options) | read_assignments(assignments))
     if as_json:
         print_json(training)
     elif isinstance(training, Training):

@@ -11,7 +11,7 @@ from hinkit.explain.phrases import Phrases
 from hinkit.explain.records import Reason, Recommendation
 from hinkit.explain.term_sentences import tell_term
 from hinkit.explain.tracing import Links, Tracer
-from hinkit.explain.walk_sentences import tell_walk
+from hinkit.explain.walk_sentences import tell_walk, without_loops
 from hinkit.models.audience import Audience
 from hinkit.models.base import Part
 from hinkit.network.metapath import MetaPath
@@ -64,9 +64,9 @@ class Explainer:
         for place, (item, item_id, name, score) in enumerate(zip(*columns, strict=True)):
             reasons = case.reasons(place, item, most, against)
             remainder = score - math.fsum(reason.share or 0 for reason in reasons)
-            records.append(
-                Recommendation(case.user_id, item_id, name, place + 1, score, reasons, remainder)
-            )
+            note = "Nothing in the network speaks for this item." if most and not reasons else None
+            ranked = case.user_id, item_id, name, place + 1, score
+            records.append(Recommendation(*ranked, reasons, remainder, note))
         return records
 
 
@@ -111,7 +111,9 @@ class _Case:
         for path, walks in self._evidence(part, place, item):
             for lead, walk in enumerate(walks):
                 story = tell_walk(self._explainer.phrases, path, walk)
-                sentence = self._sentence(item, story + ". This counts against it" * (share < 0))
+                sentence = self._sentence(
+                    item, story, _against(path is not part.path) * (share < 0)
+                )
                 choice = path, [walk, *walks[:lead], *walks[lead + 1 :]], sentence
                 if sentence not in told:
                     return self._reason(part, share, *choice)
@@ -138,7 +140,8 @@ class _Case:
     ) -> Reason:
         spell, kinds = self._explainer.spell, path.node_types
         instances = [list(map(self._id, kinds, walk)) for walk in walks]
-        cites = [str(instance[1]) for instance in instances]
+        steps, told = without_loops(path, walks[0])
+        cites = [str(self._id(path.end, told[1]))] * (len(steps) > 1 and steps[0].end == path.end)
         source = None if path is part.path else spell(part.path)
         return Reason(spell(path), share, sentence, instances, cites, translated_from=source)
 
@@ -153,8 +156,9 @@ class _Case:
         cites = [str(self._id(self._one.view.schema.item, own)) for own in cited]
         return Reason(None, share, self._sentence(item, story), [], cites, term=part.label)
 
-    def _sentence(self, item: int, story: str) -> str:
-        return f"{self._explainer.phrases.title(item)}: {story}{'.' * (story[-1] != '.')}"
+    def _sentence(self, item: int, story: str, afterword: str = "") -> str:
+        stop = "" if story.endswith(".") else "."
+        return f"{self._explainer.phrases.title(item)}: {story}{stop}{afterword}"
 
     def _links(self, step: Step) -> Links:
         if step not in self._own_links:
@@ -164,6 +168,11 @@ class _Case:
 
     def _id(self, kind: NodeType, node: int) -> str | None:
         return None if node == UNKNOWN else self._one.view.network.nodes[kind].ids[node].as_py()
+
+
+def _against(is_translated: bool) -> str:
+    links = "longer chains of such links" if is_translated else "such links"
+    return f" The model counts {links} against it."
 
 
 def _source_links(part: Part, place: int) -> Links:

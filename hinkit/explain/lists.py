@@ -16,7 +16,6 @@ from hinkit.ranking.topk import NO_ITEM, TopLists
 if TYPE_CHECKING:
     from hinkit.explain.files import Batch
 
-_BLOCK_USERS = 32
 _BATCH_USERS = 2_048
 _BATCH_ROWS = 2**19
 _BATCH_REASONS = 2**15
@@ -32,7 +31,7 @@ class Lister:
     include_seen: bool
 
     def records(self, audience: Audience) -> list[Recommendation]:
-        blocks = audience.blocks(_BLOCK_USERS) if len(audience) else []
+        blocks = audience.blocks(self.model.block_users) if len(audience) else []
         return list(chain.from_iterable(in_threads(self._explained, blocks, "Recommending")))
 
     def batches(self, audience: Audience) -> "Iterator[tuple[int, Batch, int]]":
@@ -58,7 +57,7 @@ class Lister:
         items = [row[row != NO_ITEM] for row in lists.items]
         parts: list[list[Part]] = [[] for _ in items]
         if self.reasons:
-            parts = list(map(self.model.parts, block.blocks(1), items))
+            parts = self.model.parts_by_user(block, items)
         return [
             record
             for one, own, scores, own_parts in zip(

@@ -9,7 +9,7 @@ class Reason:
 
     `instances` are walks of `path`, as ids; the sentence tells the first. A newcomer has no id, so
     their walks start with None. A term that is no meta-path has a `term` and no `path`. `cites`
-    has the ids of the user's own links that the evidence starts from.
+    has the ids of the user's own items that the sentence starts from.
     """
 
     path: str | None
@@ -25,8 +25,8 @@ class Reason:
 class Recommendation:
     """The shares of `reasons` and the `remainder` sum to `score`.
 
-    `user` is None for a newcomer. `rank` is None for an item that is not in the user's list, and
-    `note` then says why.
+    `user` is None for a newcomer. `rank` is None for an item that is not in the user's list.
+    `note` says why a rank or the reasons are missing.
     """
 
     user: str | None

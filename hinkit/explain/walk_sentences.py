@@ -24,10 +24,10 @@ class _Clause(NamedTuple):
 
 def tell_walk(phrases: Phrases, path: MetaPath, walk: list[int]) -> str:
     """What a walk from a user to an item says, told to that user."""
-    return _Telling(phrases, *_without_loops(path, walk)).text()
+    return _Telling(phrases, *without_loops(path, walk)).text()
 
 
-def _without_loops(path: MetaPath, walk: list[int]) -> tuple[list[Step], list[int]]:
+def without_loops(path: MetaPath, walk: list[int]) -> tuple[list[Step], list[int]]:
     """A stretch that comes back to where it began has nothing to tell."""
     steps: list[Step] = []
     visited = [(path.start.code, walk[0])]

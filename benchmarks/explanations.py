@@ -1,0 +1,128 @@
+"""How often a long meta-path is explained by a short one, and whether cited evidence matters.
+
+Coverage is the share of top-10 recommendations whose long reason is a translation. For removal,
+the user's own items that the sentences cite are hidden and the item is ranked again, with the
+model's weights as they were. The control hides as many of the user's items, drawn at random.
+"""
+
+import sys
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import data_folder, scratch_workspace
+from hinkit import Hinkit
+from hinkit.explain.records import Recommendation
+from hinkit.models.audience import Audience
+from hinkit.models.base import Recommender
+from hinkit.network.metapath import list_metapaths
+from hinkit.network.notation import format_path, parse_path
+from hinkit.network.parts import Pairs
+from hinkit.ranking.topk import top_k
+
+DATA_SETS = ("hetrec-movielens", "ml-latest-small", "hetrec-lastfm", "hin-amazon")
+USERS = 100
+PATHS = 30
+PATHS_FOR_REMOVAL = 8
+RANKS = (1, 5)
+SHORT, LONGEST, TOP = 3, 7, 10
+
+
+def long_paths(kit: Hinkit, rng: np.random.Generator) -> list[str]:
+    schema = kit.network.schema
+    paths = list_metapaths(schema, LONGEST, min_length=SHORT + 1)
+    return [format_path(paths[n], schema) for n in rng.permutation(len(paths))[:PATHS]]
+
+
+def translated(kit: Hinkit, records: Iterable[Recommendation]) -> list[bool]:
+    """For each reason that comes from a long meta-path, whether it is told by a short one."""
+    schema = kit.network.schema
+    return [
+        reason.translated_from is not None
+        for record in records
+        for reason in record.reasons
+        if reason.translated_from or (reason.path and len(parse_path(reason.path, schema)) > SHORT)
+    ]
+
+
+def rank_without(model: Recommender, asked: Pairs, hidden: Pairs) -> np.ndarray:
+    """Each asked item's rank for its user. Hidden items stay out of the list, as they were."""
+    view, items = model.view.hide(hidden), model.view.network.items
+    reduced = type(model)(view, model.settings)
+    # Of what blend saves, the rest is computed from the edges, and so is computed again.
+    weights = ("kept", "weights", "typical")
+    reduced.learned = {key: model.learned[key] for key in weights if key in model.learned}
+    audience = Audience(view, asked.source)
+    scores, seen = reduced.scores(audience), model.view.seen[asked.source]
+    at = top_k(scores, len(items), audience.keys, items.keys, seen).items == asked.target[:, None]
+    return np.where(at.any(axis=1), at.argmax(axis=1) + 1, len(items))
+
+
+def removal(
+    model: Recommender, records: list[Recommendation], rng: np.random.Generator
+) -> pd.DataFrame:
+    """A row a recommendation. One item of each user is tried at a time."""
+    network, history, frames = model.view.network, model.view.interactions, []
+    for rank in RANKS:
+        cites = {
+            (str(record.user), record.item): cited
+            for record in records
+            if record.rank == rank and (cited := {i for r in record.reasons for i in r.cites})
+        }
+        if not cites:
+            continue
+        users, items = zip(*cites, strict=True)
+        asked = Pairs(network.users.find(users), network.items.find(items))
+        cited_items = [network.items.find(sorted(ids)) for ids in cites.values()]
+        sizes = list(map(len, cited_items))
+        random_items = [
+            rng.choice(history[[user]].indices, size, replace=False)
+            for user, size in zip(asked.source, sizes, strict=True)
+        ]
+        after = {
+            name: rank_without(model, asked, Pairs(asked.source.repeat(sizes), np.hstack(gone)))
+            for name, gone in (("cited", cited_items), ("random", random_items))
+        }
+        frames.append(pd.DataFrame({"before": rank, "removed": sizes, **after}))
+    return pd.concat(frames) if frames else pd.DataFrame()
+
+
+def report(label: str, trials: pd.DataFrame) -> None:
+    fell = {name: trials[name] - trials["before"] for name in ("cited", "random")}
+    left = {name: (trials[name] > TOP).mean() for name in fell}
+    print(
+        f"  {label}: {len(trials):,} items, {trials['removed'].mean():.1f} edges removed for each. "
+        f"Median fall {fell['cited'].median():.0f} places (random {fell['random'].median():.0f}); "
+        f"{left['cited']:.0%} leave the top {TOP} (random {left['random']:.0%}); "
+        f"the item falls further than at random for {(fell['cited'] > fell['random']).mean():.0%}, "
+        f"and less far for {(fell['cited'] < fell['random']).mean():.0%}."
+    )
+
+
+def measure(name: str) -> None:
+    rng = np.random.default_rng(0)
+    with scratch_workspace() as kit:
+        kit.load(name, folder=data_folder("."))
+        view = kit.view
+        users = kit.network.users.ids_of(rng.permutation(len(kit.network.users))[:USERS])
+        lists = {path: kit.recommend(users, path=path) for path in long_paths(kit, rng)}
+        shares = np.array([np.mean(translated(kit, one)) for one in lists.values() if one])
+        print(
+            f"{name}\n  {len(shares)} long paths: {shares.mean():.1%} of recommendations are "
+            f"translated; {shares[shares > 0].mean():.1%} on the {(shares > 0).sum()} with any."
+        )
+        trials = [
+            removal(kit._recommender(view, None, path), lists[path], rng)
+            for path in list(lists)[:PATHS_FOR_REMOVAL]
+        ]
+        report("long paths", pd.concat(trials))
+        records = kit.recommend(users)
+        long_reasons = translated(kit, records)
+        print(f"  blend: {sum(long_reasons):,} of {len(long_reasons):,} long reasons translated.")
+        report("blend", removal(kit._recommender(view, None), records, rng))
+
+
+if __name__ == "__main__":
+    for data_set in sys.argv[1:] or DATA_SETS:
+        measure(data_set)

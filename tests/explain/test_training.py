@@ -1,0 +1,68 @@
+import logging
+
+import pytest
+
+from hinkit import Hinkit, InputError
+from hinkit.ingest.demo_shop import demo_shop
+from tests.support.networks import BOUGHT, network_of, store_network
+
+OWN_MODEL = """
+import numpy as np
+from hinkit.models.base import Recommender
+
+class Last(Recommender):
+    def fit(self):
+        return {"order": np.arange(len(self.view.network.items), dtype=float)}
+
+    def scores(self, audience):
+        return np.tile(self.learned["order"], (len(audience), 1))
+"""
+
+
+def path_of(kit, **options):
+    return kit.recommend("1", top=1, **options)[0].reasons[0].path
+
+
+def test_a_model_is_trained_once_and_again_when_the_network_changes(shop, caplog):
+    caplog.set_level(logging.INFO, "hinkit")
+    shop.recommend("1", model="ease")
+    Hinkit(shop.workspace.folder).recommend("1", model="ease")
+    assert caplog.messages == ["Training ease."]
+    shop.train("pathsim", path="UPBP")
+    store_network(demo_shop(1), shop.workspace.folder)
+    assert path_of(shop, model="pathsim") == "UPBP"
+    assert caplog.messages[-1] == "The network has changed. Training pathsim."
+
+
+def test_a_warm_object_keeps_its_model_until_another_retrains(shop):
+    shop.train("pathcount", path="UPBP")
+    assert shop._recommender(shop.view, "pathcount") is shop._recommender(shop.view, "pathcount")
+    Hinkit(shop.workspace.folder).train("pathcount", path="UPCP")
+    assert path_of(shop, model="pathcount") == "UPCP"
+
+
+def test_a_path_for_one_call_leaves_the_saved_settings(shop):
+    shop.train("pathsim", path="UPBP", seed=3)
+    assert path_of(shop, model="pathsim", path="upcp") == "UPCP"
+    assert shop._recommender(shop.view, "pathsim", "UPCP").settings.seed == 3
+    assert path_of(Hinkit(shop.workspace.folder), model="pathsim") == "UPBP"
+
+
+def test_saved_settings_that_no_longer_fit_say_what_to_do(shop):
+    shop.train("pathcount", path="UPBP")
+    store_network(network_of({BOUGHT: [("1", "tent")]}), shop.workspace.folder)
+    with pytest.raises(InputError, match="`hinkit train pathcount` replaces them"):
+        shop.recommend("1", model="pathcount")
+
+
+def test_train_takes_recommenders_translators_and_classes(shop, run, tmp_path, monkeypatch):
+    trained = run("train", "pathcount", "--set", "path=UPCP", "--seed", 4, "--json").json
+    assert (trained["settings"], trained["users"]) == ({"seed": 4, "path": "UPCP"}, 400)
+    assert "(tuned)" in run("train", "ease").out
+    (tmp_path / "pairs.csv").write_text("source,target,split\nUPBPCP,UPCP,train\n")
+    assert "on 1 sources" in run("train", "frequency", "--pairs", "pairs.csv").out
+    (tmp_path / "own_last.py").write_text(OWN_MODEL)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert run("train", "own_last:Last").status == 0
+    (record,) = run("recommend", 1, "--top", 1, "--model", "own_last:Last", "--json").json
+    assert (record["score"], record["reasons"][0]["share"]) == (311, 311)
