@@ -95,10 +95,7 @@ def _print_recommenders(evaluation: "Evaluation") -> None:
                 for row in terms.itertuples()
             ],
         )
-    lines = [line for row in results.itertuples() if (line := _settings_line(row))]
-    if lines:
-        _heading("Settings")
-        print_text("\n".join(lines))
+    _print_settings(results)
 
 
 def _print_standing(evaluation: "Evaluation", main: str) -> None:
@@ -116,14 +113,12 @@ def _print_standing(evaluation: "Evaluation", main: str) -> None:
     _print_frame(table.reset_index())
 
 
-def _settings_line(row: Any) -> str:
-    def listed(values: dict[str, Any]) -> str:
-        return ", ".join(f"{key}={value}" for key, value in values.items())
-
-    given = {key: value for key, value in row.settings.items() if value is not None}
-    if not (shown := {key: value for key, value in given.items() if (key, value) != ("seed", 0)}):
-        return row.tuned and f"{row.model}: tuned {listed(row.tuned)}"
-    return f"{row.model}: {listed(shown)}" + (f"; tuned {listed(row.tuned)}" if row.tuned else "")
+def _print_settings(results: "pd.DataFrame") -> None:
+    _heading("Settings (* tuned on the training data)")
+    for row in results.itertuples():
+        given = [f"{key}={value}" for key, value in row.settings.items() if value is not None]
+        tuned = [f"{key}={value}*" for key, value in row.tuned.items()]
+        print_text(f"{row.model}: {', '.join(tuned + given)}")
 
 
 def _print_protocol(protocol: dict[str, Any]) -> None:

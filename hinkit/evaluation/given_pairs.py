@@ -68,9 +68,8 @@ def given_split(view: View, given: GivenPairs, kind: SplitKind) -> tuple[Split, 
 
 def _open(given: GivenPairs, user_type: str, item_type: str) -> tuple[Table, list[Column]]:
     if not given.header:
-        names = [given.user or "1", given.item or "2"]
         table = read_table(given.source, layout=Layout(header=False))
-        return table, [table[name] for name in names]
+        return table, [table[given.user or 1], table[given.item or 2]]
     users = [given.user] if given.user else _usual_names("user", user_type)
     items = [given.item] if given.item else _usual_names("item", item_type)
     table = read_table(given.source, [name for name in (given.user, given.item) if name])
