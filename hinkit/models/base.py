@@ -58,8 +58,13 @@ class Recommender(ABC):
         scores = self.scores(audience)[0, items]
         return [Part(np.where(scores > -np.inf, scores, 0))]
 
-    def parts_by_user(self, audience: Audience, items: list[Ints]) -> list[list[Part]]:
-        """`parts` for each user and their own items. Override it if users can share work."""
+    def parts_by_user(
+        self, audience: Audience, items: list[Ints], with_sources: bool = True
+    ) -> list[list[Part]]:
+        """`parts` for each user and their own items.
+
+        Override it if users can share work, or if time is saved when `sources` are not wanted.
+        """
         return [self.parts(one, own) for one, own in zip(audience.blocks(1), items, strict=True)]
 
     def top(

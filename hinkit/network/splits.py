@@ -79,10 +79,8 @@ def _quota(view: View, kind: SplitKind) -> Ints:
 
 def _hold_out(view: View, kind: SplitKind, quota: Ints, seed: int) -> Split:
     edges = view.edges(view.schema.target)
-    if kind == "random":
-        lateness = np.random.default_rng([seed, len(view.hidden)]).random(len(edges))
-    else:
-        lateness = edges.lateness
+    rng = np.random.default_rng([seed, len(view.hidden)])
+    lateness = rng.random(len(edges)) if kind == "random" else edges.lateness
     order = np.lexsort((lateness, edges.source))
     first_held = view.interactions.indptr[1:] - quota
     held = np.sort(order[np.arange(len(edges)) >= first_held[edges.source]])

@@ -57,8 +57,10 @@ class Blend(Recommender):
     def parts(self, audience: Audience, items: Ints) -> list[Part]:
         return self.parts_by_user(audience, [items])[0]
 
-    def parts_by_user(self, audience: Audience, items: list[Ints]) -> list[list[Part]]:
-        return split_scores(self.mixture, self._batch(audience), items)
+    def parts_by_user(
+        self, audience: Audience, items: list[Ints], with_sources: bool = True
+    ) -> list[list[Part]]:
+        return split_scores(self.mixture, self._batch(audience), items, with_sources)
 
     def _batch(self, audience: Audience) -> Batch:
         batch = self._last_batch

@@ -14,7 +14,9 @@ from hinkit.models.blend.terms import Own
 from hinkit.network.metapath import MetaPath
 
 
-def split_scores(mixture: Mixture, batch: Batch, items: list[Ints]) -> list[list[Part]]:
+def split_scores(
+    mixture: Mixture, batch: Batch, items: list[Ints], with_sources: bool
+) -> list[list[Part]]:
     """For each user of the batch, the parts of the scores of their own `items`."""
     padded = np.zeros((len(items), max(map(len, items))), np.intp)
     for row, own in zip(padded, items, strict=True):
@@ -25,13 +27,12 @@ def split_scores(mixture: Mixture, batch: Batch, items: list[Ints]) -> list[list
         by_source[term.source].append(number)
     parts: list[list[Part]] = [[] for _ in items]
     for source, numbers in by_source.items():
-        starts = [mixture.terms[number].stages[0] for number in numbers]
+        firsts = [mixture.terms[number].stages[0] for number in numbers]
+        starts = [stage for stage in firsts if with_sources and isinstance(stage, Own)]
         for user, own in enumerate(items):
             own_shares = shares[user, numbers, : len(own)]
             total = own_shares.sum(axis=0)
-            edges = _edges_at_work(
-                batch, user, [s for s in starts if isinstance(s, Own)], own_shares
-            )
+            edges = _edges_at_work(batch, user, starts, own_shares)
             if isinstance(source, MetaPath):
                 parts[user].append(Part(total, path=source, sources=edges))
             else:
