@@ -1,2 +1,2 @@
 // Neo4j keeps this count, so it needs no scan.
-MATCH (:<<label>>) RETURN count(*)
+MATCH (:<<label>>) WITH count(*) AS found RETURN found

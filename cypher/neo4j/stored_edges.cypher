@@ -1,4 +1,7 @@
 MATCH (source:<<source>>)
-WITH source, [(source)-[link:<<type>>]->(target:<<target>>) | <<entry>>] AS links
+WITH source, [
+  (source)-[link:<<type>>]->(target:<<target>>) |
+  [target.id, toFloatOrNull(link.count), toFloatOrNull(link.time), toFloatOrNull(link.value)]
+] AS links
 WHERE size(links) > 0
 RETURN source.id, links

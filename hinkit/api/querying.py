@@ -16,7 +16,7 @@ from hinkit.network.notation import format_path, parse_path
 from hinkit.network.splits import split_view
 from hinkit.network.view import View
 from hinkit.paths.engine import EngineName, exact
-from hinkit.paths.instances import best_walks
+from hinkit.paths.instances import WalkFinder
 from hinkit.paths.queries import PathQueries
 from hinkit.store.opening import store_kind, store_naming, store_uri
 from hinkit.store.query import Query
@@ -29,7 +29,7 @@ _WALKS_DRAWN_AN_ITEM = 3
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingCounts:
     """The default training view: its nodes that have an edge, and its edges."""
 
     split: str
@@ -56,7 +56,7 @@ class Info:
     codes: dict[str, str]
     joins: dict[str, str]
     target: str
-    training: Training
+    training: TrainingCounts
     leak: str | None
 
 
@@ -93,7 +93,7 @@ class Querying(ApiBase):
             codes={kind.name: kind.code for kind in schema.node_types},
             joins={r.name: f"{r.source.code}-{r.target.code}" for r in schema.relations},
             target=schema.target.name,
-            training=Training(
+            training=TrainingCounts(
                 split.kind,
                 len(split.held_out),
                 {k.name: int(split.train.linked_nodes(k).sum()) for k in schema.node_types},
@@ -139,7 +139,9 @@ class Querying(ApiBase):
         degree-weighted counts. Any meta-path will do: `user` and `item` are ids at its two ends.
         """
         opened = self._open()
-        view, network = opened.view, opened.view.network
+        # `self.view` warns of a database that does not match. The Cypher engine refuses one.
+        view = opened.view if engine == "cypher" else self.view
+        network = view.network
         metapath = parse_path(path, view.schema)
         _check_top(top, MAX_INSTANCES if item is not None else None)
         start = int(network.numbers(metapath.start, [str(user)])[0])
@@ -153,12 +155,9 @@ class Querying(ApiBase):
             nodes = network.nodes[metapath.end]
             columns = {"item": nodes.ids_of(ends), "count": shown, "name": nodes.names_of(ends)}
             found = {"counts": pd.DataFrame(columns)}
-            drawn = ends[:_ITEMS_DRAWN] if show_cypher else []
-            walks = [
-                walk.nodes
-                for node in drawn
-                for walk in best_walks(view, metapath, start, int(node), _WALKS_DRAWN_AN_ITEM)
-            ]
+            finder, drawn = WalkFinder(view, start), ends[: _ITEMS_DRAWN if show_cypher else 0]
+            best = (finder.best(metapath, int(node), _WALKS_DRAWN_AN_ITEM) for node in drawn)
+            walks = [walk.nodes for group in best for walk in group]
         else:
             walks = [w.nodes for w in counter.instances(metapath, start, end, top or _INSTANCES)]
             tables = [network.nodes[kind] for kind in metapath.node_types]

@@ -25,7 +25,10 @@ timeout_option = click.option(
 def info(as_json: bool) -> None:
     """Show what is in the workspace."""
     found = api().info()
-    (print_json if as_json else print_info)(found)
+    if as_json:
+        print_json(found)
+    else:
+        print_info(found)
     if found.store_problem:
         log.warning(found.store_problem)
 
@@ -60,7 +63,11 @@ def print_info(info: "Info") -> None:
 @click.option("--max-length", type=int, help="The most steps in a meta-path.  [default: 8]")
 def metapaths(max_length: int | None, as_json: bool) -> None:
     """List the meta-paths from users to items."""
-    (print_json if as_json else _print_frame)(api().metapaths(**given(max_length=max_length)))
+    listed = api().metapaths(**given(max_length=max_length))
+    if as_json:
+        print_json(listed)
+    else:
+        _print_frame(listed)
 
 
 @command

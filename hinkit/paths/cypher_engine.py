@@ -1,5 +1,6 @@
 """Walks counted by the graph database."""
 
+from collections import defaultdict
 from functools import reduce
 from itertools import chain, groupby
 from operator import matmul
@@ -10,10 +11,10 @@ from scipy.sparse import csr_array, diags_array
 
 from hinkit.arrays import Floats, Ints
 from hinkit.network.metapath import MetaPath
-from hinkit.network.parts import UNKNOWN, Pairs
+from hinkit.network.parts import UNKNOWN, Pairs, distinct_pairs
 from hinkit.network.schema import NodeType, Step
-from hinkit.network.view import DEGREE_WEIGHTED, PLAIN, View
-from hinkit.paths.instances import Links, Walk, best_walks
+from hinkit.network.view import View
+from hinkit.paths.instances import Walk, WalkFinder
 from hinkit.paths.queries import PathQueries
 from hinkit.store.store import MismatchError, Store
 
@@ -39,7 +40,7 @@ class CypherEngine:
         self._dampings: dict[Step, Floats] = {}
 
     def counts(self, path: MetaPath, start: int, weighted: bool = False) -> Floats:
-        walks = np.zeros(self.view.size(path.start))
+        walks: Floats = np.zeros(self.view.size(path.start))
         walks[start] = 1
         for whole, steps in groupby(path.steps, self._is_whole):
             if whole:
@@ -51,7 +52,8 @@ class CypherEngine:
         return walks
 
     def instances(self, path: MetaPath, start: int, end: int, limit: int) -> list[Walk]:
-        return best_walks(self.view, path, start, end, limit, expand=self._expand)
+        edges = self._edges_between(path, start, end)
+        return WalkFinder(self.view, start, edges=edges.__getitem__).best(path, end, limit)
 
     def segment(self, path: MetaPath) -> csr_array:
         pieces = (self._piece(*path.steps[place : place + 2]) for place in range(0, len(path), 2))
@@ -67,14 +69,13 @@ class CypherEngine:
 
     def _hidden(self, step: Step) -> csr_array:
         if step not in self._hidden_edges:
-            view = self.view
-            shape = view.size(step.start), view.size(step.end)
             hidden = (
-                csr_array(shape)
-                if view.is_full
-                else View(view.network).matrix(step) - view.matrix(step)
+                distinct_pairs() if self.view.is_full else self.view.hidden_edges(step.relation)
             )
-            self._hidden_edges[step] = hidden
+            matrix = hidden.matrix(self.view.network.shape(step.relation))
+            if step.relation.symmetric:
+                matrix = matrix.maximum(matrix.T)
+            self._hidden_edges[step] = matrix.T.tocsr() if step.backward else matrix
         return self._hidden_edges[step]
 
     def _carry(self, walks: Floats, path: MetaPath, weighted: bool) -> Floats:
@@ -89,28 +90,38 @@ class CypherEngine:
     def _edges(self, step: Step, nodes: Ints | None = None) -> Pairs:
         """The visible edges that leave `nodes`, or any node."""
         if not self._is_stored(step):
-            every = Pairs(*self.view.matrix(step, PLAIN).nonzero())
+            every = Pairs(*self.view.matrix(step).nonzero())
             return every if nodes is None else every[np.isin(every.source, nodes)]
         if nodes is not None and not len(nodes):
             return Pairs(nodes, nodes)
         ((starts, ends),) = self.store.run(self.queries.neighbours(step, nodes, self._hidden(step)))
         return self._pairs(step.start, starts or [], step.end, ends or [])
 
-    def _expand(self, step: Step, nodes: Ints) -> Links:
-        edges = self._edges(step, nodes)
-        if not len(edges):
-            return Links(edges.source, edges.target, np.empty(0))
-        # The weights only order the walks. Taking them from the view makes ties fall alike.
-        weights = self.view.matrix(step, DEGREE_WEIGHTED)[edges.source, edges.target]
-        return Links(edges.source, edges.target, weights)
+    def _edges_between(self, path: MetaPath, start: int, end: int) -> dict[Step, csr_array]:
+        """By step, edges that include all on a walk. Both ends grow, the cheaper at each turn."""
+        found: dict[Step, list[Pairs]] = defaultdict(list)
+        left, fronts = path.steps, [np.array([start]), np.array([end])]
+        while left:
+            steps = (left[0], left[-1].flip())
+            side = int(np.argmin([self.view.degrees(steps[n])[fronts[n]].sum() for n in (0, 1)]))
+            edges = self._edges(steps[side], fronts[side])
+            found[steps[side]].append(edges)
+            found[steps[side].flip()].append(Pairs(edges.target, edges.source))
+            fronts[side] = np.unique(edges.target)
+            left = left[:-1] if side else left[1:]
+        return {
+            step: distinct_pairs(*parts).matrix(self._shape(step)) for step, parts in found.items()
+        }
+
+    def _shape(self, step: Step) -> tuple[int, int]:
+        return self.view.size(step.start), self.view.size(step.end)
 
     def _hop(self, step: Step) -> csr_array:
         if step not in self._hops:
             if step.flip() in self._hops:
                 self._hops[step] = self._hops[step.flip()].T.tocsr()
             else:
-                shape = self.view.size(step.start), self.view.size(step.end)
-                self._hops[step] = self._edges(step).matrix(shape)
+                self._hops[step] = self._edges(step).matrix(self._shape(step))
         return self._hops[step]
 
     def _weighted(self, step: Step) -> csr_array:

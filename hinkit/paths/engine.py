@@ -24,7 +24,7 @@ class Engine(Protocol):
         ...
 
     def instances(self, path: MetaPath, start: int, end: int, limit: int) -> list[Walk]:
-        """The best walks between two nodes, as `best_walks` orders them."""
+        """The best walks between two nodes, as `WalkFinder` orders them."""
         ...
 
     def segment(self, path: MetaPath) -> csr_array:

@@ -1,13 +1,13 @@
 """The best few walks between two nodes, found without listing the others.
 
-The search grows from both ends until they meet, which gives the edges that can lie on a walk. A
-pass from the end then gives each node the cost of its best way on, so that a best-first search
-from the start goes straight to each next-best walk.
+One pass from the start gives each node the least cost of reaching it. A best-first search back
+from the end then goes straight to each next-best walk. A walk costs minus the log of its weight.
 """
 
 import heapq
 import math
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -17,12 +17,14 @@ from scipy.sparse import csr_array
 from hinkit.arrays import Floats, Ints
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import Step
-from hinkit.network.view import DEGREE_WEIGHTED, View
+from hinkit.network.view import View
 
 # Costs are whole multiples of this, so sums are exact and ties do not depend on rounding.
-_COST_UNIT = 2.0**-32
-# How many nodes the search for walks without a revisit may expand, for each step of each walk.
+_COST_UNIT = 2.0**-40
+# How many turns the search for walks without a revisit gets, for each step of each walk.
 _PATIENCE = 20
+# Past this share of a step's edges, reading them all in order beats picking some out.
+_DENSE_SHARE = 0.25
 
 
 class Walk(NamedTuple):
@@ -32,150 +34,147 @@ class Walk(NamedTuple):
     weight: float
 
 
-class Links(NamedTuple):
-    """Some edges of one step, with their degree weights."""
+class _Ways(NamedTuple):
+    """The ways into a node, best first: from where, the hop's cost, and the least cost in all."""
 
-    starts: Ints
-    ends: Ints
-    weights: Floats
+    nodes: Ints
+    costs: Floats
+    totals: Floats
 
 
-# All edges that leave the given nodes by a step.
-Expand = Callable[[Step, Ints], Links]
+class WalkFinder:
+    """Walks from one node. Keep it for many ends and meta-paths: they share most of the work.
+
+    `first_hop` gives a step's row of degree weights, which stands in for the edges of `start`, who
+    may then be a newcomer (UNKNOWN). `edges` gives a step's matrix, or any part that holds the
+    walks asked for, in place of the view's.
+    """
+
+    def __init__(
+        self,
+        view: View,
+        start: int,
+        first_hop: Callable[[Step], csr_array] | None = None,
+        edges: Callable[[Step], csr_array] | None = None,
+    ) -> None:
+        self.view = view
+        self.start = start
+        self._first_hop = first_hop
+        self._edges = edges or view.matrix
+        self._least: dict[tuple[tuple[Step, ...], bool], Floats] = {}
+
+    def best(self, path: MetaPath, end: int, limit: int) -> list[Walk]:
+        """Up to `limit` walks: those that revisit no node first, and then the heaviest first.
+
+        Degree weight favours specific links over hubs, and ties go by node number. Where nearly
+        all heavy walks revisit a node, the search for others gives up after a fixed effort.
+        """
+        patience = _PATIENCE * limit * len(path)
+        found = list(islice(self._search(path, end, False, patience), limit))
+        known = {walk.nodes for walk in found}
+        rest = (walk for walk in self._search(path, end, True, math.inf) if walk.nodes not in known)
+        return list(islice(chain(found, rest), limit))
+
+    def _search(self, path: MetaPath, end: int, revisits: bool, patience: float) -> Iterator[Walk]:
+        """The heap holds each open tail of a walk, grown by its best way in that is untried."""
+        kinds = [kind.code for kind in path.node_types]
+        ways_into = cache(lambda place, node: self._ways(path.steps[:place], node, revisits))
+        heap: list[tuple[float, tuple[int, ...], int, float]] = []
+
+        def offer(tail: tuple[int, ...], rank: int, cost: float) -> None:
+            """`tail` runs backwards from the end, and costs `cost`."""
+            place = len(kinds) - len(tail)
+            ways = ways_into(place, tail[-1])
+            visited = zip(tail, reversed(kinds), strict=False)
+            barred = [] if revisits else [n for n, kind in visited if kind == kinds[place - 1]]
+            while rank < len(ways.nodes) and ways.nodes.item(rank) in barred:
+                rank += 1
+            if rank < len(ways.nodes):
+                longer = (*tail, ways.nodes.item(rank))
+                heapq.heappush(heap, (cost + ways.totals.item(rank), longer, rank, cost))
+
+        offer((end,), 0, 0.0)
+        while heap and patience > 0:
+            patience -= 1
+            total, nodes, rank, cost = heapq.heappop(heap)
+            if len(nodes) == len(kinds):
+                yield Walk(nodes[::-1], math.exp(-total * _COST_UNIT))
+            else:
+                ways = ways_into(len(kinds) - len(nodes) + 1, nodes[-2])
+                offer(nodes[:-1], rank + 1, cost)
+                offer(nodes, 0, cost + ways.costs.item(rank))
+
+    def _ways(self, steps: tuple[Step, ...], node: int, revisits: bool) -> _Ways:
+        """The ways in which the last of `steps` arrives at a node."""
+        if len(steps) == 1:
+            cost = self._least_costs(steps, True)[node : node + 1]
+            cost = cost[cost < np.inf]
+            return _Ways(np.full(len(cost), self.start), cost, cost)
+        back = steps[-1].flip()
+        matrix = self._edges(back)
+        nodes = matrix.indices[matrix.indptr[node] : matrix.indptr[node + 1]]
+        before = self._least_costs(steps[:-1], revisits)[nodes]
+        reached = before < np.inf
+        nodes = nodes[reached]
+        costs = self._half_cost(steps[-1], nodes) + self._half_cost(back, np.array([node]))
+        totals = before[reached] + costs
+        order = np.lexsort((nodes, totals))
+        return _Ways(nodes[order], costs[order], totals[order])
+
+    def _least_costs(self, steps: tuple[Step, ...], revisits: bool) -> Floats:
+        """Each node's cheapest walk by `steps`. Without `revisits`, none returns to the start."""
+        step = steps[-1]
+        could_return = self.start >= 0 and any(each.end == steps[0].start for each in steps)
+        avoid_start = could_return and not revisits
+        if (steps, avoid_start) not in self._least:
+            if len(steps) > 1:
+                least = self._hop(self._least_costs(steps[:-1], revisits), step)
+            else:
+                least = self._first_costs(step)
+            if avoid_start and step.end == steps[0].start:
+                least[self.start] = np.inf
+            self._least[steps, avoid_start] = least
+        return self._least[steps, avoid_start]
+
+    def _first_costs(self, step: Step) -> Floats:
+        if self._first_hop is None:
+            origin = np.full(self.view.size(step.start), np.inf)
+            origin[self.start] = 0
+            return self._hop(origin, step)
+        row, least = self._first_hop(step), np.full(self.view.size(step.end), np.inf)
+        least[row.indices] = np.rint(np.log(row.data) / -_COST_UNIT)
+        return least
+
+    def _hop(self, before: Floats, step: Step) -> Floats:
+        nodes = (before < np.inf).nonzero()[0]
+        leaving = before[nodes] + self._half_cost(step, nodes)
+        matrix = self._edges(step)
+        first = matrix.indptr[nodes]
+        sizes = matrix.indptr[nodes + 1] - first
+        least = np.full(matrix.shape[1], np.inf)
+        if sizes.sum() > _DENSE_SHARE * matrix.nnz:
+            back, costs = self._edges(step.flip()), before.copy()
+            costs[nodes] = leaving
+            linked = np.diff(back.indptr).nonzero()[0]
+            least[linked] = np.minimum.reduceat(costs.take(back.indices), back.indptr[linked])
+        else:
+            places = np.repeat(first - sizes.cumsum() + sizes, sizes)
+            places += np.arange(len(places))
+            np.minimum.at(least, matrix.indices[places], np.repeat(leaving, sizes))
+        arrived = (least < np.inf).nonzero()[0]
+        least[arrived] += self._half_cost(step.flip(), arrived)
+        return least
+
+    def _half_cost(self, step: Step, nodes: Ints) -> Floats:
+        """What an edge of `step` costs for the degree of its start, which is one of `nodes`."""
+        indptr = self.view.matrix(step).indptr
+        degrees = np.maximum(indptr[nodes + 1] - indptr[nodes], 1)
+        return np.rint(np.log(degrees) * (0.5 / _COST_UNIT))
 
 
 def best_walks(
-    view: View,
-    path: MetaPath,
-    start: int,
-    end: int,
-    limit: int,
-    first_hop: csr_array | None = None,
-    expand: Expand | None = None,
+    view: View, path: MetaPath, start: int, end: int, limit: int, first_hop: csr_array | None = None
 ) -> list[Walk]:
-    """Up to `limit` walks: those that revisit no node first, and then the heaviest first.
-
-    Degree weight favours specific links over hubs, and ties go by node number. `first_hop` is one
-    row of degree weights that stands in for the edges of `start`, who may be a newcomer (UNKNOWN).
-    `expand` finds edges elsewhere than in the view's matrices.
-    """
-    expand = expand or (lambda step, nodes: _rows(view.matrix(step, DEGREE_WEIGHTED), nodes))
-    layers = _meet(view, path, start, end, first_hop, expand)
-    if not all(len(layer.starts) for layer in layers):
-        return []
-    fresh = _Search(view, path, layers, start, end, revisits=False)
-    found = list(islice(fresh.walks(_PATIENCE * limit * len(path)), limit))
-    if len(found) == limit:
-        return found
-    every = _Search(view, path, layers, start, end, revisits=True).walks(math.inf)
-    known = {walk.nodes for walk in found}
-    return list(islice(chain(found, (walk for walk in every if walk.nodes not in known)), limit))
-
-
-def _rows(matrix: csr_array, nodes: Ints) -> Links:
-    """Several times faster than indexing the matrix, where there are few nodes."""
-    first = matrix.indptr[nodes]
-    sizes = matrix.indptr[nodes + 1] - first
-    places = np.repeat(first - sizes.cumsum() + sizes, sizes)
-    places += np.arange(len(places))
-    return Links(np.repeat(nodes, sizes), matrix.indices[places], matrix.data[places])
-
-
-def _meet(
-    view: View, path: MetaPath, start: int, end: int, first_hop: csr_array | None, expand: Expand
-) -> list[Links]:
-    """For each step, edges that include all on a walk. The cheaper side grows at each turn."""
-    left: list[Links] = []
-    right: list[Links] = []
-    reached, wanted = np.array([start]), np.array([end])
-    if first_hop is not None:
-        reached = first_hop.indices
-        left.append(Links(np.full(len(reached), start), reached, first_hop.data))
-    while len(left) + len(right) < len(path):
-        onward, back = path.steps[len(left)], path.steps[-1 - len(right)].flip()
-        if _work(view, onward, reached) <= _work(view, back, wanted):
-            left.append(expand(onward, reached))
-            reached = _distinct(left[-1].ends, view.size(onward.end))
-        else:
-            ends, starts, weights = expand(back, wanted)
-            right.append(Links(starts, ends, weights))
-            wanted = _distinct(starts, view.size(back.end))
-    return left + right[::-1]
-
-
-def _work(view: View, step: Step, nodes: Ints) -> int:
-    indptr = view.matrix(step).indptr
-    return int((indptr[nodes + 1] - indptr[nodes]).sum())
-
-
-def _distinct(nodes: Ints, size: int) -> Ints:
-    present = np.zeros(size, dtype=bool)
-    present[nodes] = True
-    return present.nonzero()[0]
-
-
-class _Search:
-    """Walks through `layers`, cheapest first. An edge costs minus the log of its weight."""
-
-    def __init__(
-        self, view: View, path: MetaPath, layers: list[Links], start: int, end: int, revisits: bool
-    ) -> None:
-        self.start = start
-        kinds = [kind.code for kind in path.node_types]
-        # For each place in a walk, the earlier places whose nodes it may not repeat.
-        self.rivals = [
-            [] if revisits else [earlier for earlier in range(place) if kinds[earlier] == kind]
-            for place, kind in enumerate(kinds)
-        ]
-        # For each step, the edges that lead on to the end, their costs, and the least cost onward.
-        self.layers: list[tuple[Links, Floats, Floats]] = []
-        onward = np.full(view.size(path.end), np.inf)
-        onward[end] = 0
-        for place in reversed(range(len(path))):
-            links = layers[place]
-            useful = (onward[links.ends] < np.inf).nonzero()[0]
-            links = Links(*(column[useful] for column in links))
-            costs = np.rint(np.log(links.weights) / -_COST_UNIT)
-            totals = costs + onward[links.ends]
-            self.layers.insert(0, (links, costs, totals))
-            if place:
-                onward = np.full(view.size(path.steps[place].start), np.inf)
-                np.minimum.at(onward, links.starts, totals)
-                for node, kind in ((start, kinds[0]), (end, kinds[-1])):
-                    if not revisits and kind == kinds[place] and node >= 0:
-                        onward[node] = np.inf
-        self._choices: dict[tuple[int, int], list[tuple[float, int, float, float]]] = {}
-
-    def walks(self, patience: float) -> Iterator[Walk]:
-        """The heap holds each open prefix with just its best choice that is still untried."""
-        heap: list[tuple[float, tuple[int, ...], int, float, float]] = []
-
-        def offer(prefix: tuple[int, ...], rank: int, cost: float, weight: float) -> None:
-            choices = self._ranked(len(prefix) - 1, prefix[-1])
-            barred = [prefix[place] for place in self.rivals[len(prefix)]]
-            while rank < len(choices) and choices[rank][1] in barred:
-                rank += 1
-            if rank < len(choices):
-                total, node, _, _ = choices[rank]
-                heapq.heappush(heap, (cost + total, (*prefix, node), rank, cost, weight))
-
-        offer((self.start,), 0, 0.0, 1.0)
-        while heap and patience > 0:
-            patience -= 1
-            _, nodes, rank, cost, weight = heapq.heappop(heap)
-            offer(nodes[:-1], rank + 1, cost, weight)
-            _, _, edge_cost, edge_weight = self._ranked(len(nodes) - 2, nodes[-2])[rank]
-            if len(nodes) > len(self.layers):
-                yield Walk(nodes, weight * edge_weight)
-            else:
-                offer(nodes, 0, cost + edge_cost, weight * edge_weight)
-
-    def _ranked(self, place: int, node: int) -> list[tuple[float, int, float, float]]:
-        """A node's ways on, best first: the least cost to the end, next node, cost and weight."""
-        if (place, node) not in self._choices:
-            links, costs, totals = self.layers[place]
-            own = (links.starts == node).nonzero()[0]
-            columns = (totals[own], links.ends[own], costs[own], links.weights[own])
-            ways = zip(*(column.tolist() for column in columns), strict=True)
-            self._choices[place, node] = sorted(ways)
-        return self._choices[place, node]
+    """`WalkFinder.best` for a single pair. `first_hop` is the row for the path's first step."""
+    finder = WalkFinder(view, start, None if first_hop is None else lambda step: first_hop)
+    return finder.best(path, end, limit)

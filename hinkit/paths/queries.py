@@ -80,6 +80,8 @@ class PathQueries:
 
     def drawing(self, path: MetaPath, walks: Sequence[Sequence[int]]) -> str:
         """A query without parameters that returns the given walks as paths."""
+        if not walks:
+            return fill("paths/draw_nothing")
         rows = []
         for walk in walks:
             ids = (self._ids(kind, [n])[0] for kind, n in zip(path.node_types, walk, strict=True))

@@ -43,7 +43,7 @@ def open_embedded(workspace: Workspace, record: Record, network: Network) -> Sto
 def build_embedded(network: Network, folder: Path) -> Path:
     for stale in folder.glob(f"{_PREFIX}*"):
         remove(stale)
-    rows = sum(map(len, [*network.nodes.values(), *network.edges.values()]))
+    rows = sum(map(len, network.nodes.values())) + sum(map(len, network.edges.values()))
     with TemporaryDirectory(prefix=_PREFIX, dir=folder) as scratch:
         path = Path(scratch) / "unfinished.lbug"
         try:

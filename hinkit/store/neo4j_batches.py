@@ -1,7 +1,7 @@
 """The queries that change nodes and edges in Neo4j, each small enough for one transaction."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ from hinkit.arrays import Ints
 from hinkit.network.parts import Nodes, Pairs
 from hinkit.store.query import Query, fill, quote
 
-BATCH_ROWS = 20_000
+BATCH_ROWS = 10_000
 # A node takes its relationships with it.
 _DELETED_NODES = 1_000
 
@@ -21,6 +21,8 @@ Handles = NDArray[np.object_]
 class Batch(NamedTuple):
     query: Query
     rows: int
+    # It only creates, so it takes no lock before its commit and can run beside another.
+    creates: bool = False
 
 
 def parts(rows: Any, size: int | None = None) -> Iterator[Any]:
@@ -43,7 +45,7 @@ def create_nodes(label: str, nodes: Nodes, numbers: Ints) -> Iterator[Batch]:
     text = fill("neo4j/create_nodes", label=quote(label))
     for part in parts(numbers):
         columns = {"ids": nodes.ids_of(part), "names": nodes.names_of(part)}
-        yield Batch(Query(text, columns), len(part))
+        yield Batch(Query(text, columns), len(part), creates=True)
 
 
 def rename_nodes(nodes: Nodes, handles: Handles, numbers: Ints) -> Iterator[Batch]:
@@ -53,22 +55,20 @@ def rename_nodes(nodes: Nodes, handles: Handles, numbers: Ints) -> Iterator[Batc
 
 
 def change_edges(
-    template: str,
     kind: str,
     handles: tuple[Handles, Handles],
+    action: Literal["create", "update", "delete"],
     pairs: Pairs,
     properties: dict[str, pa.Array],
 ) -> Iterator[Batch]:
     """`handles` are those of the source's and the target's type. `properties` go with `pairs`."""
     text = fill(
-        template,
+        f"neo4j/{action}_edges",
         rows=fill("neo4j/edge_rows"),
         type=quote(kind),
         properties="".join(f", {name}: ${name}[row]" for name in properties),
     )
-    # Grouping by the end that has more nodes lets a batch name the fewest nodes.
-    ends = max((pairs.source, pairs.target), key=lambda end: len(np.unique(end)))
-    for part in parts(np.argsort(ends, kind="stable")):
+    for part in parts(np.arange(len(pairs))):
         sources, source_places = np.unique(pairs.source[part], return_inverse=True)
         targets, target_places = np.unique(pairs.target[part], return_inverse=True)
         columns = {
@@ -77,4 +77,4 @@ def change_edges(
             "targets": (target_places + len(sources)).tolist(),
         }
         columns |= {name: column.take(part).to_pylist() for name, column in properties.items()}
-        yield Batch(Query(text, columns), len(part))
+        yield Batch(Query(text, columns), len(part), creates=action == "create")

@@ -9,6 +9,7 @@ from hinkit.store.neo4j_connection import Neo4jConnection
 from hinkit.store.neo4j_difference import compare
 from hinkit.store.neo4j_marker import read_marker
 from hinkit.store.neo4j_obstacles import foreign_data
+from hinkit.store.neo4j_survey import Survey
 from hinkit.store.query import Query, fill, quote
 from hinkit.store.store import MismatchError
 
@@ -34,9 +35,10 @@ class WrittenChecks:
 
     def thorough(self) -> None:
         log.info("Someone has written to the database, so it is compared with the workspace.")
-        if foreign := next(foreign_data(self.connection, self.network.schema), None):
+        survey = Survey(self.connection)
+        if foreign := next(foreign_data(survey, self.network.schema), None):
             raise self._mismatch(f"it has {foreign} that hinkit did not write")
-        if sizes := compare(self.connection, self.network).sizes():
+        if sizes := compare(survey, self.network).sizes():
             listed = ", ".join(f"{size:,} in {name}" for name, size in sizes.items())
             raise self._mismatch(f"it has been changed (differences: {listed})")
 
@@ -57,7 +59,8 @@ def wrong_counts(connection: Neo4jConnection, network: Network) -> Iterator[str]
         for ends in ({"source": source, "target": ""}, {"source": "", "target": target}):
             text = fill("neo4j/count_relationships", type=quote(relation.name), **ends)
             expected.append((f"{relation.name} relationships", len(edges), text))
-    for what, count, text in expected:
-        ((found,),) = connection.read(Query(text)).rows
+    counters = (f"{text}, {place} AS place" for place, (_, _, text) in enumerate(expected))
+    for found, place in connection.read(Query("\nUNION ALL\n".join(counters))).rows:
+        what, count, _ = expected[place]
         if found != count:
             yield f"it has {found:,} {what}, and the workspace has {count:,}"

@@ -38,7 +38,7 @@ class Neo4jConnector:
 
     def read(self, query: Query, timeout: float, most: int | None = None) -> Answer:
         answer = self.connection.read(query, timeout, most)
-        if self.connection.state != self._verified:
+        if not self._is_unchanged():
             # A load may have begun since the command did.
             self._checks.quick()
         return answer
@@ -46,13 +46,16 @@ class Neo4jConnector:
     def verify(self, thoroughly: bool = True) -> None:
         self.connection.read(Query("RETURN 1"), CONNECT_SECONDS)
         state = self.connection.state
-        if state == self._verified:
+        if self._is_unchanged():
             return
         self._checks.quick()
         if thoroughly:
             self._checks.thorough()
             self._verified = state
             note_verified(self._folder, state)
+
+    def _is_unchanged(self) -> bool:
+        return bool(self._verified) and self.connection.state == self._verified
 
     def plain(self, value: Any) -> Any:
         if isinstance(value, graph.Path):

@@ -12,9 +12,8 @@ from hinkit.arrays import Ints
 from hinkit.network.network import Network
 from hinkit.network.parts import UNKNOWN, Nodes, Pairs, distinct_pairs
 from hinkit.network.schema import NodeType, Relation
-from hinkit.store.neo4j_connection import Neo4jConnection
+from hinkit.store.neo4j_survey import Survey, names_of
 from hinkit.store.properties import EDGE_PROPERTIES, edge_properties
-from hinkit.store.query import Query, fill, quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,27 +58,15 @@ class Difference:
         return {name: size for name, size in parts.items() if size}
 
 
-def compare(connection: Neo4jConnection, network: Network) -> Difference:
-    nodes = {kind: _compare_nodes(connection, network, kind) for kind in network.nodes}
-    edges = {each: _compare_edges(connection, network, each, nodes) for each in network.edges}
+def compare(survey: Survey, network: Network) -> Difference:
+    nodes = {kind: _compare_nodes(survey, network, kind) for kind in network.nodes}
+    edges = {each: _compare_edges(survey, network, each, nodes) for each in network.edges}
     return Difference(nodes, edges)
 
 
-def stored_nodes(connection: Neo4jConnection, label: str) -> list[list[Any]]:
-    """The element id, id and name of each node that hinkit wrote under a label."""
-    return connection.read(Query(fill("neo4j/stored_nodes", label=quote(label)))).rows
-
-
-def stray_relationships(
-    connection: Neo4jConnection, kind: str, belongs: str = "false"
-) -> list[str]:
-    text = fill("neo4j/stray_relationships", type=quote(kind), belongs=belongs)
-    return [handle for (handle,) in connection.read(Query(text)).rows]
-
-
-def _compare_nodes(connection: Neo4jConnection, network: Network, kind: NodeType) -> NodeDifference:
+def _compare_nodes(survey: Survey, network: Network, kind: NodeType) -> NodeDifference:
     nodes = network.nodes[kind]
-    rows = stored_nodes(connection, kind.name)
+    rows = survey.nodes("neo4j/stored_nodes", kind.name)
     found, ids, names = (np.fromiter((row[n] for row in rows), object, len(rows)) for n in range(3))
     numbers = _numbers(nodes, list(ids))
     # Copies of one id all go, since an edge could hang on either.
@@ -92,13 +79,13 @@ def _compare_nodes(connection: Neo4jConnection, network: Network, kind: NodeType
 
 
 def _compare_edges(
-    connection: Neo4jConnection,
+    survey: Survey,
     network: Network,
     relation: Relation,
     nodes: dict[NodeType, NodeDifference],
 ) -> EdgeDifference:
     edges = network.edges[relation]
-    stored, values = _stored_edges(connection, network, relation)
+    stored, values = _stored_edges(survey, network, relation)
     kept = ~np.isin(stored.source, [UNKNOWN, *nodes[relation.source].missing])
     kept &= ~np.isin(stored.target, [UNKNOWN, *nodes[relation.target].missing])
     stored, values = stored[kept], values[kept]
@@ -109,28 +96,20 @@ def _compare_edges(
     for name, column in edge_properties(edges).items():
         wanted[:, EDGE_PROPERTIES.index(name)] = column.to_numpy(zero_copy_only=False)
     same = np.isclose(values[right], wanted[numbers], rtol=0, atol=0, equal_nan=True).all(axis=1)
-    belongs = f"source:{quote(relation.source.name)} AND target:{quote(relation.target.name)}"
+    strays = survey.relationships("neo4j/stray_relationships", *names_of(relation))
     return EdgeDifference(
         missing=np.setdiff1d(np.arange(len(edges)), numbers),
         changed=np.sort(numbers[~same]),
         extra=distinct_pairs(stored[~right]),
-        strays=stray_relationships(connection, relation.name, belongs),
+        strays=[handle for (handle,) in strays],
     )
 
 
 def _stored_edges(
-    connection: Neo4jConnection, network: Network, relation: Relation
+    survey: Survey, network: Network, relation: Relation
 ) -> tuple[Pairs, NDArray[np.float64]]:
     """The edges in the database, and a row of properties for each."""
-    properties = "".join(f", toFloatOrNull(link.{name})" for name in EDGE_PROPERTIES)
-    text = fill(
-        "neo4j/stored_edges",
-        source=quote(relation.source.name),
-        target=quote(relation.target.name),
-        type=quote(relation.name),
-        entry=f"[target.id{properties}]",
-    )
-    rows = connection.read(Query(text)).rows
+    rows = survey.relationships("neo4j/stored_edges", *names_of(relation))
     links = list(chain.from_iterable(row[1] for row in rows))
     sources = _numbers(network.nodes[relation.source], [row[0] for row in rows])
     pairs = Pairs(

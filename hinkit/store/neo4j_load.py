@@ -4,13 +4,14 @@ A load surveys first, and stops before any write if the user's own data is in th
 marks the graph as incomplete until the last batch is in, so the next load finishes any that stops.
 """
 
-import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from itertools import chain, islice
 
-import neo4j
+import pyarrow as pa
 
+from hinkit.arrays import Ints
 from hinkit.errors import HinkitError, InputError
 from hinkit.network.network import Network
 from hinkit.progress import log, progress
@@ -18,7 +19,7 @@ from hinkit.store import neo4j_batches as batches
 from hinkit.store.neo4j_batches import Batch
 from hinkit.store.neo4j_checks import wrong_counts
 from hinkit.store.neo4j_connection import Neo4jConnection
-from hinkit.store.neo4j_difference import Difference, compare, stored_nodes, stray_relationships
+from hinkit.store.neo4j_difference import Difference, compare
 from hinkit.store.neo4j_marker import (
     MARKER_LABEL,
     Marker,
@@ -27,6 +28,8 @@ from hinkit.store.neo4j_marker import (
     set_marker_query,
 )
 from hinkit.store.neo4j_obstacles import attached_data, foreign_data
+from hinkit.store.neo4j_survey import Survey
+from hinkit.store.neo4j_writer import Writer
 from hinkit.store.properties import edge_properties
 from hinkit.store.query import Query, fill, quote
 
@@ -57,7 +60,7 @@ class Loader:
         self.network = network
         self.labels = [kind.name for kind in network.schema.node_types]
         self.types = [relation.name for relation in network.schema.relations]
-        self.token = uuid.uuid4().hex
+        self._writer = Writer(connection)
 
     def load(self, source: str, workspace: str) -> None:
         if MARKER_LABEL in self.labels:
@@ -75,7 +78,7 @@ class Loader:
                 f"Neo4j ({marker.source}). That workspace keeps its own copy."
             )
         self._constrain([MARKER_LABEL])
-        claim = set_marker_query(self.labels, self.types, {"loading": self.token})
+        claim = set_marker_query(self.labels, self.types, {"loading": self._writer.token})
         before = marker_of(self.connection.write(claim)[0])
         if before != marker or marker.loading:
             # Another load may have been writing while this one surveyed. Now it cannot.
@@ -86,13 +89,13 @@ class Loader:
             raise HinkitError(
                 f"Someone else changed the database during the load: {wrong}. Load again."
             )
-        done: dict[str, Any] = {"fingerprint": self.network.fingerprint, "loading": None}
-        done |= {"source": source, "workspace": workspace}
-        self._commit(set_marker_query(properties=done))
+        self._writer.finish(
+            {"fingerprint": self.network.fingerprint, "source": source, "workspace": workspace}
+        )
 
     def _survey(self, marker: Marker) -> _Plan:
-        connection = self.connection
-        self._refuse(foreign_data(connection, self.network.schema))
+        connection, survey = self.connection, Survey(self.connection)
+        self._refuse(foreign_data(survey, self.network.schema))
         indexes = {row[0]: row[1:] for row in connection.read(Query(fill("neo4j/id_indexes"))).rows}
         self._refuse(
             f"the index {name!r} on the id of {label!r}, where a uniqueness constraint must go"
@@ -102,9 +105,9 @@ class Loader:
         # What hinkit wrote beside the network stays for as long as the network does.
         old = Marker() if marker.holds(self.network.fingerprint) else marker
         plan = _Plan(
-            compare(connection, self.network),
+            compare(survey, self.network),
             {
-                label: [row[0] for row in stored_nodes(connection, label)]
+                label: [row[0] for row in survey.nodes("neo4j/stored_nodes", label)]
                 for label in old.labels
                 if label not in self.labels
             },
@@ -112,7 +115,7 @@ class Loader:
                 handle
                 for kind in old.types
                 if kind not in self.types
-                for handle in stray_relationships(connection, kind)
+                for (handle,) in survey.relationships("neo4j/written_relationships", kind)
             ],
             [label for label in self.labels if label not in indexes],
         )
@@ -130,36 +133,32 @@ class Loader:
     def _apply(self, plan: _Plan, advance: Callable[[float], None]) -> None:
         nodes, edges = plan.difference.nodes, plan.difference.edges
 
-        def send(work: Iterator[Batch]) -> list[list[list[Any]]]:
-            answers = []
-            for query, rows in work:
-                answers.append(self._commit(query))
-                advance(rows)
-            return answers
-
+        send = partial(self._writer.send, advance=advance)
         strays = [handle for part in edges.values() for handle in part.strays]
         send(batches.delete_relationships(plan.retired_relationships + strays))
         for handles in plan.doomed.values():
             send(batches.delete_nodes(handles))
+        tables = self.network.nodes
         for kind, part in nodes.items():
-            table = self.network.nodes[kind]
-            send(batches.rename_nodes(table, part.handles, part.renamed))
-            created = send(batches.create_nodes(kind.name, table, part.missing))
-            part.handles[part.missing] = [handle for rows in created for handle in rows[0][0]]
+            send(batches.rename_nodes(tables[kind], part.handles, part.renamed))
+        new = (batches.create_nodes(k.name, tables[k], part.missing) for k, part in nodes.items())
+        created = (handle for rows in send(chain.from_iterable(new)) for handle in rows[0][0])
+        for part in nodes.values():
+            part.handles[part.missing] = list(islice(created, len(part.missing)))
         # Filling an index afterwards is faster than keeping it up node by node.
         self._constrain(plan.unconstrained, dropped=plan.retired_nodes)
-        for relation, links in edges.items():
-            whole = self.network.edges[relation]
+        send(self._edge_batches(plan.difference))
+
+    def _edge_batches(self, difference: Difference) -> Iterator[Batch]:
+        nodes = difference.nodes
+        for relation, part in difference.edges.items():
+            edges = self.network.edges[relation]
+            properties = edge_properties(edges)
             ends = nodes[relation.source].handles, nodes[relation.target].handles
-            send(batches.change_edges("neo4j/delete_edges", relation.name, ends, links.extra, {}))
-            for template, numbers in (
-                ("neo4j/update_edges", links.changed),
-                ("neo4j/create_edges", links.missing),
-            ):
-                values = {
-                    key: column.take(numbers) for key, column in edge_properties(whole).items()
-                }
-                send(batches.change_edges(template, relation.name, ends, whole[numbers], values))
+            change = partial(batches.change_edges, relation.name, ends)
+            yield from change("delete", part.extra, {})
+            yield from change("update", edges[part.changed], _rows_of(properties, part.changed))
+            yield from change("create", edges[part.missing], _rows_of(properties, part.missing))
 
     def _constrain(self, labels: Iterable[str], dropped: Iterable[str] = ()) -> None:
         """A constraint's name shows that it is hinkit's."""
@@ -169,19 +168,6 @@ class Loader:
         if texts:
             self.connection.write(*map(Query, texts))
 
-    def _commit(self, query: Query) -> list[list[Any]]:
-        """Write, unless a later load has taken the database over.
 
-        The marker stays locked until the commit, so that load finds nothing still on its way in.
-        """
-
-        def work(transaction: neo4j.Transaction) -> list[list[Any]]:
-            lock = set_marker_query()
-            if (
-                marker_of(transaction.run(lock.text, lock.parameters).values()).loading
-                != self.token
-            ):
-                raise HinkitError("Another load has taken this database over, so this one stops.")
-            return transaction.run(query.text, query.parameters).values()
-
-        return self.connection.transact(work)
+def _rows_of(columns: dict[str, pa.Array], numbers: Ints) -> dict[str, pa.Array]:
+    return {name: column.take(numbers) for name, column in columns.items()}

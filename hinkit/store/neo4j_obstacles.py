@@ -5,27 +5,25 @@ from collections.abc import Iterator
 from hinkit.network.schema import Schema
 from hinkit.store.neo4j_connection import Neo4jConnection
 from hinkit.store.neo4j_marker import MARKER_LABEL
-from hinkit.store.query import Query, fill, quote
+from hinkit.store.neo4j_survey import Survey, names_of
+from hinkit.store.query import Query, fill
 
 
-def foreign_data(connection: Neo4jConnection, schema: Schema) -> Iterator[str]:
+def foreign_data(survey: Survey, schema: Schema) -> Iterator[str]:
     """What hinkit did not write, and would mistake for a part of the network."""
     for label in (*(kind.name for kind in schema.node_types), MARKER_LABEL):
-        query = Query(fill("neo4j/foreign_nodes", label=quote(label)))
-        ((count, example),) = connection.read(query).rows
-        if count:
-            yield f"{_some(count, 'node')} with the label {label!r} ({_such_as(example)})"
-    for relation in schema.relations:
-        source, target = relation.source.name, relation.target.name
-        names = {"source": quote(source), "target": quote(target), "type": quote(relation.name)}
-        ((count, example),) = connection.read(
-            Query(fill("neo4j/foreign_relationships", **names))
-        ).rows
-        if count:
-            yield (
-                f"{_some(count, 'relationship')} of type {relation.name!r} from {source!r} or to "
-                f"{target!r} ({_such_as(example)})"
-            )
+        for count, example in survey.nodes("neo4j/foreign_nodes", label):
+            if count:
+                yield f"{_some(count, 'node')} with the label {label!r} ({_such_as(example)})"
+    for kind, source, target in map(names_of, schema.relations):
+        for count, example in survey.relationships(
+            "neo4j/foreign_relationships", kind, source, target
+        ):
+            if count:
+                yield (
+                    f"{_some(count, 'relationship')} of type {kind!r} from {source!r} or to "
+                    f"{target!r} ({_such_as(example)})"
+                )
 
 
 def attached_data(connection: Neo4jConnection, doomed: dict[str, list[str]]) -> Iterator[str]:

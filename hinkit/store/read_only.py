@@ -11,7 +11,7 @@ from hinkit.errors import InputError
 _TOKEN = re.compile(
     r"""(?P<comment> //[^\r\n]* | /\*.*?\*/ )
       | '(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" | (?:`[^`]*`)+
-      | \d+(?:\.\d+)?(?:e[+-]?\d+)? | \w+ | \S""",
+      | \d+(?:\.\d+)?(?:e[+-]?\d+)? | \w+ | [!-~]""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _UNICODE_ESCAPE = re.compile(r"\\\\|\\u([0-9a-fA-F]{4})")
@@ -57,15 +57,20 @@ def _check(tokens: list[str]) -> None:
         following = words[place + 1 : place + 3]
         if word == "LOAD" and (following[:1] in (["FROM"], ["CSV"]) or "HEADERS" in following):
             raise InputError("Queries read only the graph, and LOAD reads files. Remove it.")
-        if word == "APOC" and following == [".", "CYPHER"]:
+        if "".join([word, *following]).replace("`", "").startswith("APOC.CYPHER"):
             raise InputError("Queries are read-only, and apoc.cypher runs others. Remove it.")
-        if word == "CALL":
+        if word == "CALL" and not _is_a_name(words[:place]):
             _check_call(tokens[place + 1 :])
 
 
+def _is_a_name(before: list[str]) -> bool:
+    """Whether the next word is a property or a label, and so no clause."""
+    return before[-1:] == [":"] or (before[-1:] == ["."] and not before[-2][0].isdigit())
+
+
 def _check_call(rest: list[str]) -> None:
-    """A procedure's name starts with a word. A subquery, or a property named `call`, has none."""
-    if not rest or not re.match(r"[\w`]", rest[0]) or rest[0].upper() == "AS":
+    """A procedure's name starts with a word. A subquery has none."""
+    if not rest or not re.match(r"[\w`]", rest[0]):
         return
     name = rest[0]
     for dot, part in zip(rest[1::2], rest[2::2], strict=False):

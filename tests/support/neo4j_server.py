@@ -7,8 +7,10 @@ import shutil
 import socket
 import subprocess
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any, Self
 
 from filelock import FileLock
 from neo4j import GraphDatabase
@@ -33,7 +35,14 @@ class Neo4jServer:
 
     username = "neo4j"
 
-    def __init__(self, home, settings=None, *, browser=False, java_options=BRIEF_RUN):
+    def __init__(
+        self,
+        home: str | Path,
+        settings: Mapping[str, str] | None = None,
+        *,
+        browser: bool = False,
+        java_options: Sequence[str] = BRIEF_RUN,
+    ) -> None:
         self.home = Path(home)
         self.password = secrets.token_hex(12)
         self.java_options = java_options
@@ -56,15 +65,13 @@ class Neo4jServer:
             "client.allow_telemetry": "false",
             **(settings or {}),
         }
-        self._process = None
-        self._driver = None
 
     @property
-    def environment(self):
+    def environment(self) -> dict[str, str]:
         """The variables with which hinkit signs in."""
         return {"NEO4J_USERNAME": self.username, "NEO4J_PASSWORD": self.password}
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         java = self._java()
         for folder in ("conf", "web"):
             (self.home / folder).mkdir(parents=True, exist_ok=True)
@@ -79,10 +86,10 @@ class Neo4jServer:
         self.start()
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.kill()
 
-    def start(self):
+    def start(self) -> None:
         """Also starts a killed server again, on its old data."""
         places = [f"--home-dir={self.home}", f"--config-dir={self.home / 'conf'}"]
         with (self.home / "console.log").open("ab") as console:
@@ -100,31 +107,29 @@ class Neo4jServer:
             self.kill()
             raise
 
-    def kill(self):
+    def kill(self) -> None:
         self._driver.close()
         self._process.kill()
         self._process.wait()
 
-    def send_signal(self, number):
-        self._process.send_signal(number)
-
-    def run(self, text, **parameters):
+    def run(self, text: str, /, **parameters: Any) -> list[list[Any]]:
         """Run a query with the right to write, as a user of the database would."""
         with self._driver.session(database="neo4j") as session:
             return session.run(text, parameters).values()
 
-    def clear(self):
-        self.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 5000 ROWS")
+    def clear(self) -> None:
+        self.run("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 20000 ROWS")
+        self.run("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 20000 ROWS")
         for (name,) in self.run("SHOW CONSTRAINTS YIELD name"):
             self.run("DROP CONSTRAINT $name", name=name)
         for (name,) in self.run("SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' RETURN name"):
             self.run("DROP INDEX $name", name=name)
 
-    def _java(self):
+    def _java(self) -> list[str]:
         opened = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES]
         return ["java", *self.java_options, *opened, "-cp", f"{fetch_jars()}{os.sep}*"]
 
-    def _wait_until_up(self):
+    def _wait_until_up(self) -> None:
         deadline = time.monotonic() + START_SECONDS
         while self._process.poll() is None and time.monotonic() < deadline:
             with suppress(DriverError, Neo4jError):
@@ -134,13 +139,13 @@ class Neo4jServer:
         raise RuntimeError(f"Neo4j did not start:\n{(self.home / 'console.log').read_text()}")
 
 
-def free_ports(count):
+def free_ports(count: int) -> list[int]:
     with ExitStack() as held:
         servers = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
         return [server.getsockname()[1] for server in servers]
 
 
-def fetch_jars():
+def fetch_jars() -> Path:
     """The folder of Neo4j's jars, which Maven fills on first use."""
     _require_java()
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hinkit-tests"
@@ -153,7 +158,7 @@ def fetch_jars():
     return jars
 
 
-def _require_java():
+def _require_java() -> None:
     if not shutil.which("java"):
         raise UnavailableError(f"a Neo4j server needs Java {OLDEST_JAVA} or later on the PATH")
     banner = subprocess.run(["java", "-version"], capture_output=True, text=True).stderr
@@ -162,7 +167,7 @@ def _require_java():
         raise UnavailableError(f"a Neo4j server needs Java {OLDEST_JAVA} or later, not: {banner}")
 
 
-def _run_maven(cache, folder):
+def _run_maven(cache: Path, folder: Path) -> None:
     if not (maven := shutil.which("mvn")):
         raise UnavailableError("fetching a Neo4j server needs Maven (mvn) on the PATH")
     entry = (

@@ -1,0 +1,3 @@
+CALL db.labels() YIELD label RETURN label AS name
+UNION ALL
+CALL db.relationshipTypes() YIELD relationshipType RETURN relationshipType AS name

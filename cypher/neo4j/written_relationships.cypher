@@ -1,0 +1,2 @@
+MATCH ()-[link:<<type>>]->() WHERE link.hinkit IS NOT NULL
+RETURN elementId(link)
