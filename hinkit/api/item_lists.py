@@ -17,17 +17,17 @@ from hinkit.progress import log
 Ids: TypeAlias = str | int | Path | Iterable[str | int | Path]
 
 _EXAMPLES = 3
+_BLANK_BYTES = 100
 
 
 def numbers_of(network: Network, kind: NodeType, given: Ids) -> Ints:
     """The node numbers, in the order given. An unknown id is an error, unless it is in a file."""
     entries = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     texts = [str(entry).strip() for entry in entries if not isinstance(entry, Path)]
-    ids = [
-        piece.strip()
-        for text, number in zip(texts, network.nodes[kind].find(texts), strict=True)
-        for piece in (text.strip(",").split(",") if number == UNKNOWN else [text])
-    ]
+    ids: list[str] = []
+    for text in texts:
+        is_list = "," in text and network.nodes[kind].find([text])[0] == UNKNOWN
+        ids += [piece.strip() for piece in text.strip(",").split(",")] if is_list else [text]
     from_files = [_in_file(network, kind, entry) for entry in entries if isinstance(entry, Path)]
     return np.concatenate([network.numbers(kind, ids), *from_files])
 
@@ -47,12 +47,15 @@ def _in_file(network: Network, kind: NodeType, path: Path) -> Ints:
     from hinkit.ingest.layout import Layout
     from hinkit.ingest.tables import read_table
 
-    if path.is_file() and not path.stat().st_size:
+    if path.is_file() and path.stat().st_size <= _BLANK_BYTES and not path.read_bytes().strip():
         return np.zeros(0, np.int32)
     table, nodes = read_table(path, layout=Layout(header=False)), network.nodes[kind]
     columns = [table[place + 1].strings().drop_null() for place in range(len(table.header))]
     known = [nodes.find(column) != UNKNOWN for column in columns]
     plausible = [place for place, found in enumerate(known) if found.any()]
+    headers = {"item", "id", kind.name.casefold()}
+    if not plausible and len(columns[0]) == 1 and columns[0][0].as_py().casefold() in headers:
+        return np.zeros(0, np.int32)
     if not plausible:
         raise InputError(
             f"{str(path)!r} holds no id of any {kind.name}. List one a line, as they stand in the "
@@ -60,12 +63,11 @@ def _in_file(network: Network, kind: NodeType, path: Path) -> Ints:
         )
     # Where ids are small numbers, a column of quantities would pass for ids as well.
     if len(plausible) > 1:
-        names = {"item", "id", kind.name.casefold()}
-        plausible = [n for n in plausible if columns[n][0].as_py().casefold() in names]
+        plausible = [n for n in plausible if columns[n][0].as_py().casefold() in headers]
         if len(plausible) != 1:
             raise InputError(
                 f"Several columns of {str(path)!r} could be ids of type {kind.name}. "
-                "Head the right one 'item', or keep only that one."
+                "Head the right one 'item', or list one id a line."
             )
     ids, found = columns[plausible[0]], known[plausible[0]]
     # The first line may be a header.

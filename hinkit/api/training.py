@@ -70,7 +70,8 @@ class Trainer(Translators, FaithfulPaths):
         seconds = time.perf_counter() - start
         self._save(_artifact(model, {}), fitted)
         self._measure_translations(fitted)
-        sizes = *view.interactions.shape, view.interactions.nnz
+        users, items = view.interactions.shape
+        sizes = users, items, view.interactions.nnz
         return Training(model, fitted.settings.as_dict(), tuned_settings(fitted), *sizes, seconds)
 
     def _saved_settings(self, model: str) -> dict[str, Any]:
@@ -117,6 +118,7 @@ class Trainer(Translators, FaithfulPaths):
         return {}
 
     def _restore_or_fit(self, name: str, changes: Mapping[str, Any], view: View) -> "Recommender":
+        from hinkit.models.base import Recommender
         from hinkit.models.fitting import restore_model
 
         artifacts = self.workspace.artifacts
@@ -131,7 +133,7 @@ class Trainer(Translators, FaithfulPaths):
             if saved and saved.stamp == _stamp(model):
                 model.learned = saved.content
                 return model
-            if model.fit.__qualname__ != "Recommender.fit":
+            if type(model).fit is not Recommender.fit:
                 is_stale = saved and saved.stamp.inputs != view.fingerprint
                 log.info(f"{'The network has changed. ' if is_stale else ''}Training {name}.")
             model.learned = model.fit()

@@ -98,8 +98,7 @@ def explain(pair: tuple[str, ...], as_json: bool, **options: Any) -> None:
         _print_reason(reason)
         for instance in reason.instances:
             print_text(_line("", " > ".join(node or "(new)" for node in instance)), dim=True)
-    if abs(record.remainder) > 1e-5 * abs(record.score):
-        print_text(_line(f"{record.remainder:+.3g}", "Remainder."))
+    _print_remainder(record)
 
 
 def print_recommendations(records: "list[Recommendation]") -> None:
@@ -111,6 +110,7 @@ def print_recommendations(records: "list[Recommendation]") -> None:
             print_text(f"{record.rank:>3}. {_item(record)}, score {record.score:.4g}", bold=True)
             for reason in record.reasons:
                 _print_reason(reason)
+            _print_remainder(record)
             if record.note:
                 print_text(_line("", record.note))
 
@@ -121,6 +121,12 @@ def _print_reason(reason: "Reason") -> None:
         source = f"{source}, translated from {reason.translated_from}"
     share = "" if reason.share is None else f"{reason.share:+.3g}"
     print_text(_line(share, f"{reason.sentence} [{source}]"))
+
+
+def _print_remainder(record: "Recommendation") -> None:
+    # Scores in single precision leave a trace of rounding.
+    if record.reasons and abs(record.remainder) > 1e-5 * abs(record.score):
+        print_text(_line(f"{record.remainder:+.3g}", "Everything else."), dim=True)
 
 
 def _line(share: str, text: str) -> str:

@@ -106,16 +106,12 @@ class _Case:
         self, part: Part, share: float, place: int, item: int, earlier: list[Reason]
     ) -> Reason | None:
         """Tells a walk that no earlier reason has told, if there is one."""
-        told = {reason.sentence for reason in earlier}
         repeat = None
         for path, walks in self._evidence(part, place, item):
             for lead, walk in enumerate(walks):
-                story = tell_walk(self._explainer.phrases, path, walk)
-                sentence = self._sentence(
-                    item, story, _against(path is not part.path) * (share < 0)
-                )
+                sentence = self._sentence(item, tell_walk(self._explainer.phrases, path, walk))
                 choice = path, [walk, *walks[:lead], *walks[lead + 1 :]], sentence
-                if sentence not in told:
+                if not any(reason.sentence.startswith(sentence) for reason in earlier):
                     return self._reason(part, share, *choice)
                 repeat = repeat or choice
             # A translation that repeats an earlier reason still beats a long path.
@@ -141,24 +137,31 @@ class _Case:
         spell, kinds = self._explainer.spell, path.node_types
         instances = [list(map(self._id, kinds, walk)) for walk in walks]
         steps, told = without_loops(path, walks[0])
-        cites = [str(self._id(path.end, told[1]))] * (len(steps) > 1 and steps[0].end == path.end)
+        own = told[1:2] if len(steps) > 1 and steps[0].end == path.end else []
+        cites = self._item_ids(own)
         source = None if path is part.path else spell(part.path)
+        if share < 0:
+            links = "longer chains of such links" if source else "such links"
+            sentence += f" The model counts {links} against it."
         return Reason(spell(path), share, sentence, instances, cites, translated_from=source)
 
     def _term_reason(self, part: Part, share: float, place: int, item: int) -> Reason:
         cited: list[int] = []
         if part.sources is not None:
             nodes, weights = _source_links(part, place)
-            pulls = weights * math.copysign(1, share) * (nodes != item)
+            # The items that pull the way the whole term does, whichever sign the model gives it.
+            weights = weights * (nodes != item)
+            pulls = weights * np.sign(weights.sum())
             best = np.argsort(-pulls, kind="stable")[:_ITEMS_NAMED]
             cited = nodes[best[pulls[best] > 0]].tolist()
-        story = tell_term(self._explainer.phrases, part.label, item, cited, share > 0)
-        cites = [str(self._id(self._one.view.schema.item, own)) for own in cited]
+        is_new = self._user == UNKNOWN
+        story = tell_term(self._explainer.phrases, part.label, item, cited, share > 0, is_new)
+        cites = self._item_ids(cited)
         return Reason(None, share, self._sentence(item, story), [], cites, term=part.label)
 
-    def _sentence(self, item: int, story: str, afterword: str = "") -> str:
+    def _sentence(self, item: int, story: str) -> str:
         stop = "" if story.endswith(".") else "."
-        return f"{self._explainer.phrases.title(item)}: {story}{stop}{afterword}"
+        return f"{self._explainer.phrases.title(item)}: {story}{stop}"
 
     def _links(self, step: Step) -> Links:
         if step not in self._own_links:
@@ -166,13 +169,11 @@ class _Case:
             self._own_links[step] = Links(row.indices, row.data)
         return self._own_links[step]
 
+    def _item_ids(self, items: list[int]) -> list[str]:
+        return [self._explainer.phrases.node(self._one.view.schema.item.code, n).id for n in items]
+
     def _id(self, kind: NodeType, node: int) -> str | None:
-        return None if node == UNKNOWN else self._one.view.network.nodes[kind].ids[node].as_py()
-
-
-def _against(is_translated: bool) -> str:
-    links = "longer chains of such links" if is_translated else "such links"
-    return f" The model counts {links} against it."
+        return None if node == UNKNOWN else self._explainer.phrases.node(kind.code, node).id
 
 
 def _source_links(part: Part, place: int) -> Links:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 import msgspec
 import numpy as np
@@ -19,7 +20,7 @@ from hinkit.ranking.topk import NO_ITEM, TopLists
 ENDINGS = (".csv", ".parquet", ".jsonl")
 
 # Plain lists come as a table, and explained ones as records.
-Batch = pa.Table | list[Recommendation]
+Batch: TypeAlias = pa.Table | list[Recommendation]
 
 _TEXT = pa.large_string()
 _COLUMNS = {"user": _TEXT, "item": _TEXT, "rank": pa.int64(), "score": pa.float64(), "name": _TEXT}

@@ -1,7 +1,8 @@
 """The words for one node and one link of a network."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,29 @@ from hinkit.network.view import View
 _CODE = re.compile(r"\S*\d\S*")
 _ONE_OF = re.compile(r"an? (.+) of")
 _PRAISE = re.compile(r"(like|love|enjoy)(s|d|ed)?")
+_NODES_KEPT = 2**16
+_GAP = "\0"
+
+
+class Node(NamedTuple):
+    id: str
+    name: str
+    # Whether it has no name but an id such as `242`.
+    is_code: bool
 
 
 class Phrases:
+    """Caches go by the names of types and relations, which hash far faster than they do."""
+
     def __init__(self, view: View) -> None:
         self.view = view
-        self.says = {relation: self._predicate(relation) for relation in view.schema.relations}
+        self._says = {one.name: self._predicate(one) for one in view.schema.relations}
+        self._nodes = {kind.code: nodes for kind, nodes in view.network.nodes.items()}
+        self._frames: dict[tuple[str, bool, str], list[str]] = {}
+        self.node = lru_cache(_NODES_KEPT)(self._read_node)
+
+    def says(self, step: Step) -> Predicate:
+        return self._says[step.relation.name]
 
     @cached_property
     def this(self) -> str:
@@ -27,26 +45,32 @@ class Phrases:
 
     def name(self, kind: NodeType, node: int) -> str:
         """A bare code says little, so it gets its type: `movie 242`."""
-        name, is_code = self._lookup(kind, node)
+        _, name, is_code = self.node(kind.code, node)
         return f"{english.noun(kind.name)} {name}" if is_code else name
 
     def title(self, item: int) -> str:
         kind = self.view.schema.item
         name = self.name(kind, item)
-        return name[0].upper() + name[1:] if self._lookup(kind, item)[1] else name
+        return name[0].upper() + name[1:] if self.node(kind.code, item).is_code else name
 
     def end_of(self, step: Step, node: int) -> str:
         """A node as the object of a step: `Michael Mann`, but `the genre Crime`."""
-        says = self.says[step.relation]
+        says = self.says(step)
         needs_noun = says.is_role or says.rest.rpartition(" ")[2] == "in"
         needs_noun |= (step.relation.phrase or "").endswith(says.noun)
         if needs_noun and not step.backward and step.end != self.view.schema.item:
-            return f"the {says.noun} {self._lookup(step.end, node)[0]}"
+            return f"the {says.noun} {self.node(step.end.code, node).name}"
         return self.name(step.end, node)
 
     def does(self, step: Step, end: str, subject: str = "one") -> str:
         """What the start of a step does to `end`. `subject` is "one", "many" or "you"."""
-        says, plural = self.says[step.relation], subject != "one"
+        key = step.relation.name, step.backward, subject
+        if key not in self._frames:
+            self._frames[key] = self._word(step, _GAP, subject).split(_GAP)
+        return end.join(self._frames[key])
+
+    def _word(self, step: Step, end: str, subject: str) -> str:
+        says, plural = self.says(step), subject != "one"
         if step.backward:
             be = "are" if plural else "is"
             if inverted := says.inverted():
@@ -62,16 +86,16 @@ class Phrases:
 
     def kin(self, step: Step) -> str | None:
         """What the people one step from a user are to them, as `friends`, if there is a word."""
-        says = self.says[step.relation]
+        says = self.says(step)
         if says.is_role and not step.backward:
             return english.plural(says.noun)
         found = _ONE_OF.fullmatch(says.rest) if step.backward or step.relation.symmetric else None
         return english.plural(found[1]) if found else None
 
-    def _lookup(self, kind: NodeType, node: int) -> tuple[str, bool]:
-        nodes = self.view.network.nodes[kind]
-        name = nodes.names[node].as_py()
-        return name, bool(_CODE.fullmatch(name)) and name == nodes.ids[node].as_py()
+    def _read_node(self, code: str, number: int) -> Node:
+        nodes = self._nodes[code]
+        node_id, name = nodes.ids[number].as_py(), nodes.names[number].as_py()
+        return Node(node_id, name, name == node_id and bool(_CODE.fullmatch(name)))
 
     def _predicate(self, relation: Relation) -> Predicate:
         says, values = predicate(relation, self.view.schema), self.view.edges(relation).value

@@ -4,7 +4,9 @@ from hinkit.explain.phrases import Phrases, number_of, people
 from hinkit.network.schema import Step
 
 
-def tell_term(phrases: Phrases, label: str, item: int, cited: list[int], is_for: bool) -> str:
+def tell_term(
+    phrases: Phrases, label: str, item: int, cited: list[int], is_for: bool, is_new: bool
+) -> str:
     """`cited` are the user's own items that weigh most in the term, if it has such a thing."""
     view, target = phrases.view, Step(phrases.view.schema.target)
     effect = "counts for it" if is_for else "counts against it"
@@ -19,7 +21,8 @@ def tell_term(phrases: Phrases, label: str, item: int, cited: list[int], is_for:
         fact = f"{people(count)} {does}" if count else f"so far nobody {does}"
         return fact if is_for and count else f"{fact}, which {effect}"
     if label == "trend":
-        return f"how often it was chosen around the time you were last active {effect}"
+        when = "lately" if is_new else "around the time you were last active"
+        return f"how often it was chosen {when} {effect}"
     if label == "standing":
         return f"{_standing(phrases)} {effect}"
     if label == "neighbours":
@@ -33,7 +36,10 @@ def tell_term(phrases: Phrases, label: str, item: int, cited: list[int], is_for:
 
 def _standing(phrases: Phrases) -> str:
     target = phrases.view.schema.target
-    edges, is_rating = phrases.view.edges(target), phrases.says[target].verb.startswith("rate")
+    edges, is_rating = (
+        phrases.view.edges(target),
+        phrases.says(Step(target)).verb.startswith("rate"),
+    )
     strength = "how people rate it" if is_rating else "how strongly people take to it"
     if edges.time is None:
         return strength

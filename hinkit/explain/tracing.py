@@ -161,7 +161,7 @@ def _follow(
     graph: _Graph, route: _Route, flows: Floats, walk: Ints, item: int, revisits: np.bool_
 ) -> bool:
     """Complete a walk from its first two nodes by the largest flows, backing out of dead ends."""
-    if not revisits and _is_taken(route, walk, np.int64(1), walk[1], item):
+    if not revisits and _is_taken(route, walk, 1, walk[1], item):
         return False
     place, tried = 2, _NONE
     for _ in range(_PATIENCE):
@@ -171,7 +171,7 @@ def _follow(
         ceiling = np.inf if tried == _NONE else flows[layer + tried]
         best, most = _NONE, 0.0
         for edge in range(graph.indptr[row], graph.indptr[row + 1]):
-            node = np.int64(graph.indices[edge])
+            node = int(graph.indices[edge])
             flow = flows[layer + node]
             is_better = flow > most and (flow < ceiling or (flow == ceiling and node > tried))
             if is_better and (revisits or not _is_taken(route, walk, place, node, item)):

@@ -92,7 +92,7 @@ class _Telling:
 
     def _shared(self, place: int) -> _Clause:
         phrases, step = self.phrases, self.steps[place]
-        says = phrases.says[step.relation]
+        says = phrases.says(step)
         middle = self._name(place + 1, step)
         both = f"{self._name(place)} and {self._name(place + 2)}"
         if step.backward:

@@ -11,11 +11,20 @@ from hinkit.explain.explainer import Explainer
 from hinkit.mining.miner import Miner
 from hinkit.models.audience import Audience
 from hinkit.models.base import Part
-from hinkit.models.table import MODELS
-from hinkit.network.notation import parse_path
+from hinkit.network.metapath import list_metapaths
+from hinkit.network.notation import long_form, parse_path
 from hinkit.network.schema import NodeType, Relation
 from hinkit.network.view import View
-from tests.support.networks import BOUGHT, IN_CATEGORY, MADE_BY, USER, network_of, store_network
+from tests.support.networks import (
+    BOUGHT,
+    FRIEND,
+    IN_CATEGORY,
+    MADE_BY,
+    USER,
+    VIEWED,
+    network_of,
+    store_network,
+)
 from tests.support.walks import step_edges
 
 
@@ -39,7 +48,6 @@ def assert_sound(kit, record):
 
 @pytest.mark.parametrize("model", ["blend", "pathcount", "pathsim", "popular", "itemknn", "ease"])
 def test_reasons_sum_to_the_score_and_cite_real_walks(shop, model):
-    assert model in MODELS
     records = shop.recommend("7", top=3, model=model)
     assert [record.rank for record in records] == [1, 2, 3]
     for record in [*records, *shop.recommend(items=["p1", "p2"], top=2, model=model)]:
@@ -47,11 +55,27 @@ def test_reasons_sum_to_the_score_and_cite_real_walks(shop, model):
         assert_sound(shop, record)
 
 
+def test_every_meta_path_of_a_tangled_schema_is_explained(tmp_path):
+    rng = np.random.default_rng(0)
+    rows = {
+        relation: [(f"U{rng.integers(9)}", f"{code}{rng.integers(size)}") for _ in range(14)]
+        for relation, code, size in ((BOUGHT, "P", 4), (VIEWED, "P", 4), (FRIEND, "U", 9))
+    }
+    kit = Hinkit(store_network(network_of(rows), tmp_path))
+    for path in list_metapaths(kit.network.schema, 4, min_length=1):
+        records = kit.recommend(kit.network.users.ids.to_pylist(), path=long_form(path), top=1)
+        for record in records:
+            assert record.reasons and set(record.reasons[0].cites) <= {"P0", "P1", "P2", "P3"}
+            assert_sound(kit, record)
+
+
 def test_explain_agrees_with_recommend_and_leaves_no_remainder(shop):
     listed = shop.recommend("7")[4]
     record = shop.explain("7", listed.item)
     assert (record.rank, record.score) == (5, listed.score)
     assert record.remainder == pytest.approx(0, abs=1e-4)
+    stories = [reason.sentence.partition(" The model")[0] for reason in record.reasons]
+    assert len(set(stories)) == len(stories)
     assert_sound(shop, record)
 
 
