@@ -51,7 +51,8 @@ def contributions(model: Recommender, trial: Trial) -> list[dict[str, Any]]:
 
 def _block_effects(model: Recommender, trial: Trial, block: Audience) -> list[_Effects]:
     scores = np.where(trial.candidates(block), model.scores(block), -np.inf)
-    parts = model.parts_by_user(block, [np.flatnonzero(row > -np.inf) for row in scores])
+    ranked = [np.flatnonzero(row > -np.inf) for row in scores]
+    parts = model.parts_by_user(block, ranked, with_sources=False)
     return [_effects(trial, *one) for one in zip(block.blocks(1), scores, parts, strict=True)]
 
 

@@ -34,16 +34,27 @@ class HistoryModel(Popular):
         return scores
 
     def parts(self, audience: Audience, items: Ints) -> list[Part]:
+        return self.parts_by_user(audience, [items])[0]
+
+    def parts_by_user(
+        self, audience: Audience, items: list[Ints], with_sources: bool = True
+    ) -> list[list[Part]]:
         history = audience.history
-        scores = self.history_scores(history)
-        if _is_blank(scores)[0]:
-            return super().parts(audience, items)
-        own = history.indices
+        scores, parts = self.history_scores(history), []
+        for user, (is_blank, asked) in enumerate(zip(_is_blank(scores), items, strict=True)):
+            if is_blank:
+                parts.append(super().parts(audience, asked))
+                continue
+            own = history.indices[history.indptr[user] : history.indptr[user + 1]]
+            shares = np.nan_to_num(scores[user, asked].astype(float), neginf=0)
+            sources = self._sources(own, asked) if with_sources else None
+            parts.append([Part(shares, self.path, self.label, sources)])
+        return parts
+
+    def _sources(self, own: Ints, items: Ints) -> csr_array:
         by_own = csr_array(self.history_shares(own, items).T, dtype=float)
-        shape = len(items), history.shape[1]
-        sources = csr_array((by_own.data, own[by_own.indices], by_own.indptr), shape=shape)
-        shares = np.nan_to_num(scores[0, items].astype(float), neginf=0)
-        return [Part(shares, self.path, self.label, sources)]
+        shape = len(items), len(self.view.network.items)
+        return csr_array((by_own.data, own[by_own.indices], by_own.indptr), shape=shape)
 
 
 def _is_blank(scores: Floats) -> Bools:

@@ -45,8 +45,8 @@ class Axis:
 class Validation:
     """NDCG@10, with all items ranked, of models that were fitted on `train`."""
 
-    def __init__(self, view: View, seed: int) -> None:
-        self._split = validation_split(view, seed, _USERS)
+    def __init__(self, view: View, seed: int, most_users: int = _USERS) -> None:
+        self._split = validation_split(view, seed, most_users)
         self.train = self._split.train
 
     def ndcg(self, model: Recommender) -> float:
