@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--split",
-    type=click.Choice(["auto", "time", "random", "leave-last-out"]),
+    type=click.Choice(["auto", "time", "random", "leave-last-out"], case_sensitive=False),
     help="What to hold out.  [default: by time if there are times, else random]",
 )
 @click.option("--test", metavar="FILE", help="Hold out the user-item pairs in this table.")
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--decode",
-    type=click.Choice(["exact", "sample"]),
+    type=click.Choice(["exact", "sample"], case_sensitive=False),
     help="How translators decode.  [default: exact]",
 )
 @seed_option
@@ -91,7 +91,7 @@ def _print_recommenders(evaluation: "Evaluation") -> None:
         print_table(
             ["model", "term", "share", f"{main} lost without it", "95% interval"],
             [
-                (row.model, row.term, f"{row.share:6.1%}", round(row.ndcg_lost, 4), _range(row))
+                (row.model, row.term, f"{row.share:6.1%}", f"{row.ndcg_lost:7.4f}", _range(row))
                 for row in terms.itertuples()
             ],
         )
@@ -107,7 +107,7 @@ def _print_standing(evaluation: "Evaluation", main: str) -> None:
     table = results[["model", main]].set_index("model")
     table["95% interval"] = intervals.apply(_range, axis=1)
     if len(results) > 1:
-        table[f"behind {best}"], table["p (Holm)"] = tests["difference"].round(4), tests["p_holm"]
+        table[f"behind {best}"], table["p (Holm)"] = tests["difference"], tests["p_holm"]
     for part in ("fit", "rank"):
         table[part] = [f"{seconds:5.1f} s" for seconds in results[f"{part}_seconds"]]
     _print_frame(table.reset_index())
