@@ -60,7 +60,7 @@ class Translators(Mining):
             "decode": decode,
             "ranked": "each source's candidates" if decode == "exact" else "all sampled outputs",
             "metrics": "HR@N: a right target is among the first N; Recall@N: the share that are",
-            "seed": seed,
+            "seed": rows[0]["seed"] if results["seed"].nunique() == 1 else "each model's own",
         }
         return results
 

@@ -51,7 +51,7 @@ def print_translations(translations: "list[Translation]") -> None:
                 ["path", "fidelity", "comparable", "probability", "R", "C", "D", "in words"],
                 (
                     (
-                        *(one.path, one.fidelity, one.comparable, round(one.probability, 3)),
+                        *(one.path, one.fidelity, one.comparable, round(one.probability, 4)),
                         *(one.readability, one.credibility, one.diversity, one.sentence),
                     )
                     for one in translation.translations

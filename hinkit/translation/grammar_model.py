@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from hinkit.arrays import Floats, NamedArrays
+from hinkit.devices import isolated
 from hinkit.network.measures import candidates, credibility, diversity, readability
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import Schema
@@ -22,18 +23,20 @@ from hinkit.translation.inside import Forest, all_splits
 from hinkit.translation.parser import Parser
 from hinkit.translation.semirings import SUM
 from hinkit.translation.tokens import Vocabulary
-from hinkit.translation.training import isolated, minimise, shuffled_batches
+from hinkit.translation.training import minimise, shuffled_batches
 from hinkit.translation.trees import Sources, Trees
 
 _SOURCES_AT_ONCE = 64
+# The parser's cost grows with the cube of this.
+_Symbols = Annotated[int, msgspec.Meta(ge=1, le=50)]
 
 
 class GrammarSettings(SeededSettings, frozen=True):
-    dim: Count = 16
-    parser_nonterminals: Count = 20
-    parser_preterminals: Count = 20
-    nonterminals: Count = 10
-    preterminals: Count = 1
+    dim: Annotated[int, msgspec.Meta(ge=1, le=512)] = 16
+    parser_nonterminals: _Symbols = 20
+    parser_preterminals: _Symbols = 20
+    nonterminals: _Symbols = 10
+    preterminals: _Symbols = 1
     residual_layers: Count = 1
     # The paper's lambda.
     explainability_weight: NonNegative = 0.5

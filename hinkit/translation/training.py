@@ -1,8 +1,7 @@
-"""Running torch repeatably, and fitting a network's weights."""
+"""Fitting a network's weights."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -17,23 +16,6 @@ _BETAS = (0.75, 0.999)
 _LARGEST_GRADIENT = 3.0
 # Healthy weights stay far below this norm, and scores overflow not far above it.
 _LARGEST_WEIGHTS = 1e5
-
-
-@contextmanager
-def isolated(seed: int) -> Iterator[None]:
-    """Seed torch and keep it to one thread, then leave both as they were.
-
-    One thread is the fastest for tensors this small, and its sums do not depend on the machine's
-    number of cores.
-    """
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
-            yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def shuffled_batches(count: int, batch_size: int, epochs: int | None) -> list[Tensor]:

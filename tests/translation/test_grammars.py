@@ -7,12 +7,12 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from hinkit.devices import isolated
 from hinkit.translation.decoder import Decoder
 from hinkit.translation.encoder import TreeLSTM
 from hinkit.translation.inside import all_splits
 from hinkit.translation.parser import Parser
 from hinkit.translation.semirings import MAX, SUM
-from hinkit.translation.training import isolated
 from hinkit.translation.trees import Sources
 
 TOKENS = 3

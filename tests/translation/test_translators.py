@@ -5,6 +5,7 @@ import pytest
 import torch
 from torch.nn.utils import parameters_to_vector
 
+from hinkit.devices import isolated
 from hinkit.errors import InputError
 from hinkit.network.measures import Explainability, candidates, credibility, diversity, readability
 from hinkit.network.metapath import list_metapaths
@@ -15,7 +16,7 @@ from hinkit.translation.scoring import score
 from hinkit.translation.semirings import SUM
 from hinkit.translation.table import TRANSLATORS
 from hinkit.translation.trained import translator_class
-from hinkit.translation.training import isolated, minimise
+from hinkit.translation.training import minimise
 from hinkit.translation.trees import Sources, Trees
 from tests.support.networks import BOUGHT, IN_CATEGORY, SHOP, VIEWED, schema_of
 
