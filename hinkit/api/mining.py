@@ -24,6 +24,7 @@ PAIRS = "pairs"
 SCORES = "metapath-scores"
 
 _PAPER = {"recommender": "metapath2vec", "rule": "paper"}
+_PAPER_EMBEDDING = {"walks": 10, "walk_length": 80, "dim": 128, "window": 5, "epochs": 1}
 
 
 class _Running(Settings, frozen=True):
@@ -63,7 +64,7 @@ class Mining(ApiBase):
         """
         values = {"max_length": max_length, "recommender": recommender, "rule": rule}
         if paper:
-            values |= _paper_choices(values)
+            values |= _paper_choices(values) | _PAPER_EMBEDDING
         chosen = _build_settings(values | {"users": users, "seed": seed} | settings)
         chosen.refuse_idle_settings()
         running = _Running.build({"engine": engine, "jobs": None if jobs == -1 else jobs})

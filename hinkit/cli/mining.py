@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hinkit.cli.assignments import read_assignments
 from hinkit.cli.output import print_json, print_table, print_text
 from hinkit.cli.shared import api, command, given, seed_option
 from hinkit.errors import InputError
@@ -48,14 +49,10 @@ _TARGETS_SHOWN = 12
 @seed_option
 def mine_pairs(as_json: bool, assignments: tuple[str, ...], **options: Any) -> None:
     """Find the short meta-paths that can stand in for long ones."""
-    for assignment in assignments:
-        name, equals, value = assignment.partition("=")
-        name = name.strip().replace("-", "_")
-        if not equals:
-            raise InputError(f"--set {assignment!r} has no value. Write it as KEY=VALUE.")
-        if name == "paper":
-            raise InputError(f"--set {assignment!r} names no setting. Use the flag --paper.")
-        options[name] = value.strip()
+    settings = read_assignments(assignments)
+    if "paper" in settings:
+        raise InputError("'paper' is no setting. Use the flag --paper, or --set rule=paper.")
+    options |= settings
     mined = api().mine_pairs(**given(**options))
     if as_json:
         print_json(mined)
