@@ -2,6 +2,5 @@
 UNWIND [
   <<walks>>
 ] AS walk
-MATCH (n0:<<label>> {<<id>>: walk.n0})
-<<hops>>
+<<matches>>
 RETURN <<names>>

@@ -1,5 +1,6 @@
 """The Python API: one object, with a method for each command."""
 
+from hinkit.api.browsing import Browsing
 from hinkit.api.demo import Demo
 from hinkit.api.embedding import Embedding
 from hinkit.api.evaluating import Evaluating
@@ -10,5 +11,7 @@ from hinkit.api.recommending import Recommending
 from hinkit.api.translating import Translating
 
 
-class Hinkit(Demo, Evaluating, Recommending, Translating, Mining, Embedding, Loading, Querying):
+class Hinkit(
+    Demo, Browsing, Evaluating, Recommending, Translating, Mining, Embedding, Loading, Querying
+):
     """A workspace, and everything that can be done with it."""

@@ -1,6 +1,5 @@
 """What every part of the Python API shares: the workspace, its network and its database."""
 
-import os
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ from hinkit.paths.cypher_engine import CypherEngine
 from hinkit.paths.engine import Engine, EngineName
 from hinkit.paths.matrix_engine import MatrixEngine
 from hinkit.progress import log
-from hinkit.store.neo4j_address import parse_address
+from hinkit.store.neo4j_address import chosen_address
 from hinkit.store.opening import build_store, open_store, store_kind
 from hinkit.store.store import MAX_TIMEOUT_SECONDS, TIMEOUT_SECONDS, MismatchError, Store
 from hinkit.workspace.workspace import Record, Workspace
@@ -61,9 +60,7 @@ class ApiBase:
 
     def _replace_network(self, network: Network, source: str, neo4j: str | None) -> None:
         """Make `network` the workspace's, in Neo4j if `neo4j` or else `NEO4J_URI` names one."""
-        uri = neo4j or os.environ.get("NEO4J_URI")
-        address = parse_address(uri) if uri else None
-        build = partial(build_store, self.workspace, network, source, address)
+        build = partial(build_store, self.workspace, network, source, chosen_address(neo4j))
         self.workspace.replace_network(network, source, build)
 
     def _store(self, timeout: float = TIMEOUT_SECONDS) -> Store:

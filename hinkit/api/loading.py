@@ -10,6 +10,7 @@ import pandas as pd
 from hinkit.api.querying import Info, Querying
 from hinkit.network.network import Network
 from hinkit.progress import log
+from hinkit.store.neo4j_address import chosen_address
 
 
 @dataclass(frozen=True)
@@ -55,16 +56,22 @@ class Loading(Querying):
         `source` is a flat table (a file or a frame), a manifest (a `network.toml` or a dict), a
         recipe's name or a `Network`. `folder` holds a recipe's or a manifest's files, and `frames`
         stand in for files, by the names that the manifest gives them. `neo4j` is the URI of a
-        server to store the graph in. The arguments from `user` on describe a flat table.
+        server to store the graph in or, if the manifest names labels, to read it from. The
+        arguments from `user` on describe a flat table.
         """
         flat = {key: given for key, given in locals().items() if given is not None}
         for key in ("self", "source", "folder", "frames", "neo4j"):
             flat.pop(key, None)
 
+        from hinkit.ingest.existing import ExistingGraph
         from hinkit.ingest.load import load_network
 
-        network, described, report = load_network(source, folder, frames or {}, flat)
-        self._replace_network(network, described, neo4j)
+        graph = ExistingGraph(chosen_address(neo4j))
+        network, described, report = load_network(source, folder, frames or {}, flat, graph)
+        if graph.record:
+            self.workspace.replace_network(network, described, graph.adopt)
+        else:
+            self._replace_network(network, described, neo4j)
         for warning in report.warnings:
             log.warning(warning)
         return Loaded(**vars(self.info()), **vars(report))

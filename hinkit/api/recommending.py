@@ -67,7 +67,7 @@ class Recommending(Trainer):
         view = self.view
         if users is None and items is None:
             raise InputError("Name a user, or give a newcomer's history with --items.")
-        audience = _audience(view, users, items)
+        audience = audience_of(view, users, items)
         lister = self._lister(view, top, reasons, model, path, include_seen, allow, deny, seed)
         records = lister.records(audience)
         listed = {record.user for record in records}
@@ -103,7 +103,7 @@ class Recommending(Trainer):
         from hinkit.explain.files import ENDINGS, batch_writer
 
         file, view, start = output_path(out, *ENDINGS), self.view, time.perf_counter()
-        audience = _audience(view, users, items)
+        audience = audience_of(view, users, items)
         lister = self._lister(view, top, reasons, model, path, include_seen, allow, deny, seed)
         rows = served = 0
         with (
@@ -133,7 +133,7 @@ class Recommending(Trainer):
         view, most = self.view, _Sizes.build({"reasons": reasons}).reasons
         if user is None and items is None:
             raise InputError("Name a user, or give a newcomer's history with --items.")
-        one = _audience(view, user, items)
+        one = audience_of(view, user, items)
         if len(one) != 1:
             raise InputError(f"{user!r} names {len(one)} users. Explain for one at a time.")
         wanted = view.network.numbers(view.schema.item, [str(item).strip()])
@@ -180,7 +180,7 @@ class Recommending(Trainer):
         return held
 
 
-def _audience(view: View, users: Ids | None, items: Ids | None) -> Audience:
+def audience_of(view: View, users: Ids | None, items: Ids | None) -> Audience:
     """With neither users nor items, everyone."""
     numbers = partial(numbers_of, view.network)
     if items is None:

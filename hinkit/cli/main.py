@@ -26,6 +26,8 @@ COMMANDS = {
     "recommend": "recommending",
     "explain": "recommending",
     "evaluate": "evaluating",
+    "push": "browsing",
+    "browse": "browsing",
 }
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from hinkit.errors import InputError
+from hinkit.ingest.columns import Table
 from hinkit.ingest.doubts import unmatched_ids
 from hinkit.ingest.k_core import keep_core
 from hinkit.ingest.manifest import Manifest, manifest_schema
@@ -49,6 +50,8 @@ def build_network(manifest: Manifest, sources: Sources, report: Report) -> Netwo
 def _mind_emptiness(relation: Relation, manifest: Manifest, report: Report) -> None:
     spec = manifest.relations[relation.name]
     file = "The frame" if isinstance(spec.file, pd.DataFrame) else repr(str(spec.file))
+    if isinstance(spec.file, Table):
+        file = f"The table of {spec.file.name}"
     problem = f"{file} has no rows with both {spec.start.column!r} and {spec.end.column!r}"
     if not spec.target:
         report.warnings.append(f"{problem}, so {relation.name} has no edges.")

@@ -10,7 +10,9 @@ import pandas as pd
 from hinkit.errors import InputError, choices
 from hinkit.ingest.build import build_network
 from hinkit.ingest.doubts import doubtful_nodes
+from hinkit.ingest.existing import ExistingGraph
 from hinkit.ingest.flat import flat_manifest
+from hinkit.ingest.graph_manifest import names_a_graph
 from hinkit.ingest.manifest import Manifest, parse_manifest, read_toml
 from hinkit.ingest.origin import Origin
 from hinkit.ingest.recipe import RECIPES, recipe_origin
@@ -26,6 +28,7 @@ def load_network(
     folder: str | Path | None,
     frames: Mapping[str, pd.DataFrame],
     flat: Mapping[str, Any],
+    graph: ExistingGraph | None = None,
 ) -> tuple[Network, str, Report]:
     """The network, its source in words, and what was left out. `flat` describes a flat table."""
     if isinstance(source, Network):
@@ -36,7 +39,8 @@ def load_network(
     _check_frames(frames, _file_names(manifest), origin.name)
     report = Report(notes=list(origin.notes))
     sources = Sources(origin.folder, {**origin.frames, **frames}, report)
-    network = build_network(manifest, sources, report)
+    build = (graph or ExistingGraph()).read if names_a_graph(manifest) else build_network
+    network = build(manifest, sources, report)
     # The remedies are changes to the manifest, and a recipe's is not the user's to change.
     if not origin.is_recipe:
         report.warnings += doubtful_nodes(network)

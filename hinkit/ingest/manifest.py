@@ -27,6 +27,8 @@ class Source(Layout, frozen=True, kw_only=True):
 
 class NodeSpec(Source, frozen=True, kw_only=True):
     code: str | None = None
+    # In place of a file: the label of nodes in Neo4j, whose properties are the columns.
+    label: str | None = None
     id: ColumnName | None = None
     name: ColumnName | None = None
 
@@ -69,6 +71,10 @@ class RelationSpec(Source, frozen=True, kw_only=True, rename={"start": "from", "
     join: Join | None = None
     follows: Follows | None = None
     derive: Derive | None = None
+    # In place of a file: a type of relationships in Neo4j, or a label whose nodes are the rows.
+    type: str | None = None
+    reverse: bool = False
+    label: str | None = None
 
 
 class Manifest(Layout, frozen=True, kw_only=True):

@@ -26,6 +26,8 @@ class Sources:
 
     def table(self, spec: Source, wanted: Sequence[ColumnName]) -> Table:
         layout = Layout(**{key: getattr(spec, key) for key in Layout.__struct_fields__})
+        if isinstance(spec.file, Table):
+            return replace(spec.file, layout=layout)
         if isinstance(spec.file, pd.DataFrame):
             return read_table(spec.file, wanted, layout)
         if not isinstance(spec.file, str | Path):

@@ -1,6 +1,7 @@
 """Walks counted by the graph database."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import reduce
 from itertools import chain, groupby
 from operator import matmul
@@ -22,6 +23,8 @@ from hinkit.store.store import MismatchError, Store
 _DENSE_WALKS = 300_000
 # Each step costs Ladybug tens of megabytes for as long as its query runs.
 _STEPS_A_QUERY = 8
+# The server holds a whole answer in memory.
+_EDGES_A_QUERY = 250_000
 
 
 class CypherEngine:
@@ -62,7 +65,8 @@ class CypherEngine:
     def _is_stored(self, step: Step) -> bool:
         relation = step.relation
         rederived = relation.derivation is not None and not self.view.is_full
-        return relation.name in self.store.naming.relations and not rederived
+        named = self.store.naming.relations.get(relation.name)
+        return named is not None and named.exact and not rederived
 
     def _is_whole(self, step: Step) -> bool:
         return self._is_stored(step) and not self._hidden(step).nnz
@@ -92,10 +96,23 @@ class CypherEngine:
         if not self._is_stored(step):
             every = Pairs(*self.view.matrix(step).nonzero())
             return every if nodes is None else every[np.isin(every.source, nodes)]
-        if nodes is not None and not len(nodes):
-            return Pairs(nodes, nodes)
-        ((starts, ends),) = self.store.run(self.queries.neighbours(step, nodes, self._hidden(step)))
-        return self._pairs(step.start, starts or [], step.end, ends or [])
+        starts: list[Any] = []
+        ends: list[list[Any]] = []
+        for page in self._pages(step, nodes):
+            query = self.queries.neighbours(step, page, self._hidden(step))
+            for found_starts, found_ends in self.store.run(query):
+                starts += found_starts or []
+                ends += found_ends or []
+        return self._pairs(step.start, starts, step.end, ends)
+
+    def _pages(self, step: Step, nodes: Ints | None) -> Sequence[Ints | None]:
+        """Groups of `nodes`, each with few enough edges for one query."""
+        degrees = self.view.degrees(step)
+        if nodes is None and degrees.sum() <= _EDGES_A_QUERY:
+            return [None]
+        nodes = np.arange(len(degrees)) if nodes is None else nodes
+        pages = degrees[nodes].cumsum() // _EDGES_A_QUERY
+        return np.split(nodes, np.diff(pages).nonzero()[0] + 1) if len(nodes) else []
 
     def _edges_between(self, path: MetaPath, start: int, end: int) -> dict[Step, csr_array]:
         """By step, edges that include all on a walk. Both ends grow, the cheaper at each turn."""

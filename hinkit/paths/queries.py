@@ -27,9 +27,7 @@ class PathQueries:
         for place, step in enumerate(path.steps):
             start, end = f"n{place}", f"n{place + 1}"
             template = "paths/hop" if self._is_simple(step) else "paths/hop_distinct"
-            hop = fill(
-                template, start=start, end=end, arrow=self._arrow(step), label=self._to(step)
-            )
+            hop = fill(template, start=start, end=end, arrow=self.arrow(step), label=self._to(step))
             hops += (
                 [self._damp(start, step), hop, self._damp(end, step.flip())] if weighted else [hop]
             )
@@ -41,7 +39,7 @@ class PathQueries:
             end=f"n{len(path)}",
             end_id=self._id(path.end),
         )
-        entries = zip(self._ids(path.start, starts), walks.tolist(), strict=True)
+        entries = zip(self.ids(path.start, starts), walks.tolist(), strict=True)
         return Query(text, {"sources": [{"id": id_, "walks": count} for id_, count in entries]})
 
     def neighbours(self, step: Step, nodes: Ints | None, hidden: csr_array) -> Query:
@@ -51,7 +49,7 @@ class PathQueries:
             "paths/neighbours",
             nodes=anchor.text,
             id=self._id(step.start),
-            arrow=self._arrow(step),
+            arrow=self.arrow(step),
             **self._far_end("other", step, hidden),
         )
         return Query(text, anchor.parameters)
@@ -59,7 +57,7 @@ class PathQueries:
     def degrees(self, step: Step) -> Query:
         slots = {"label": self._label(step.start), "id": self._id(step.start)}
         far_end = self._far_end("other", step)
-        return Query(fill("paths/degrees", arrow=self._arrow(step), **slots, **far_end))
+        return Query(fill("paths/degrees", arrow=self.arrow(step), **slots, **far_end))
 
     def segment(
         self, back: Step, onward: Step, hidden_back: csr_array, hidden_onward: csr_array
@@ -71,8 +69,8 @@ class PathQueries:
             "paths/segment",
             nodes=anchor.text,
             kept="node, hidden_last" if hidden_onward.nnz else "node",
-            back=self._arrow(back),
-            onward=self._arrow(onward),
+            back=self.arrow(back),
+            onward=self.arrow(onward),
             **self._far_end("first", back, hidden_back),
             **self._far_end("last", onward, hidden_onward),
         )
@@ -80,32 +78,33 @@ class PathQueries:
 
     def drawing(self, path: MetaPath, walks: Sequence[Sequence[int]]) -> str:
         """A query without parameters that returns the given walks as paths."""
-        if not walks:
+        # A user's own graph may lack a part of the network, which is then left out.
+        kinds = {
+            n: kind for n, kind in enumerate(path.node_types) if kind.name in self.naming.nodes
+        }
+        if not (walks and kinds):
             return fill("paths/draw_nothing")
-        rows = []
-        for walk in walks:
-            ids = (self._ids(kind, [n])[0] for kind, n in zip(path.node_types, walk, strict=True))
-            fields = ", ".join(f"n{place}: {literal(id_)}" for place, id_ in enumerate(ids))
-            rows.append(f"{{{fields}}}")
-        names = [f"hop{place + 1}" for place in range(len(path))]
-        hops = [
-            fill(
-                "paths/draw_hop",
-                name=names[place],
-                start=f"n{place}",
-                end=f"n{place + 1}",
-                arrow=self._arrow(step),
-                label=self._label(step.end),
-                id=self._id(step.end),
-            )
-            for place, step in enumerate(path.steps)
+        rows = [
+            ", ".join(f"n{n}: {literal(self.ids(kind, [walk[n]])[0])}" for n, kind in kinds.items())
+            for walk in walks
         ]
+        linked = [
+            n for n, step in enumerate(path.steps, 1) if step.relation.name in self.naming.relations
+        ]
+        matches, names = [], []
+        for place, kind in kinds.items():
+            slots = {"end": f"n{place}", "label": self._label(kind), "id": self._id(kind)}
+            if place in linked:
+                names.append(f"hop{place}")
+                slots |= {"start": f"n{place - 1}", "arrow": self.arrow(path.steps[place - 1])}
+                matches.append(fill("paths/draw_hop", name=names[-1], **slots))
+            else:
+                matches.append(fill("paths/draw_node", **slots))
+                names += [] if place + 1 in linked else [slots["end"]]
         return fill(
             "paths/draw",
-            walks=",\n  ".join(rows),
-            label=self._label(path.start),
-            id=self._id(path.start),
-            hops="\n".join(hops),
+            walks=",\n  ".join(f"{{{row}}}" for row in rows),
+            matches="\n".join(matches),
             names=", ".join(names),
         )
 
@@ -117,10 +116,10 @@ class PathQueries:
         if nodes is None and not hiding:
             return Query(fill("paths/every_node", label=self._label(kind)))
         nodes = np.arange(len(self.network.nodes[kind])) if nodes is None else nodes
-        entries: list[dict[str, Any]] = [{"id": id_} for id_ in self._ids(kind, nodes)]
+        entries: list[dict[str, Any]] = [{"id": id_} for id_ in self.ids(kind, nodes)]
         for name, (step, hidden) in hiding.items():
             rows = hidden[nodes]
-            ids, bounds = self._ids(step.end, rows.indices), rows.indptr.tolist()
+            ids, bounds = self.ids(step.end, rows.indices), rows.indptr.tolist()
             for entry, low, high in zip(entries, bounds, bounds[1:], strict=False):
                 # No id is blank, and Ladybug cannot tell the type of an empty list.
                 entry[f"hidden_{name}"] = ids[low:high] or [""]
@@ -140,17 +139,18 @@ class PathQueries:
 
     def _damp(self, node: str, step: Step) -> str:
         template = "paths/damp" if self._is_simple(step) else "paths/damp_distinct"
-        arrow = self._arrow(step)
+        arrow = self.arrow(step)
         return fill(template, node=node, arrow=arrow, label=self._to(step), id=self._id(step.end))
 
     def _is_simple(self, step: Step) -> bool:
         return self.naming.relations[step.relation.name].simple and not step.relation.symmetric
 
-    def _arrow(self, step: Step) -> str:
-        link = f"-[:{quote(self.naming.relations[step.relation.name].type)}]-"
+    def arrow(self, step: Step) -> str:
+        named = self.naming.relations[step.relation.name]
+        link = f"-[:{quote(named.type)}]-"
         if step.relation.symmetric:
             return link
-        return f"<{link}" if step.backward else f"{link}>"
+        return f"<{link}" if step.backward != named.reverse else f"{link}>"
 
     def _to(self, step: Step) -> str:
         """The label at a step's end. Checking it takes time, so not where the type implies it."""
@@ -162,6 +162,6 @@ class PathQueries:
     def _id(self, kind: NodeType) -> str:
         return quote(self.naming.nodes[kind.name].id)
 
-    def _ids(self, kind: NodeType, nodes: Ints | list[int]) -> list[Any]:
+    def ids(self, kind: NodeType, nodes: Ints | list[int]) -> list[Any]:
         ids = self.network.nodes[kind].ids_of(nodes)
         return list(map(int, ids)) if self.naming.nodes[kind.name].integer_ids else ids

@@ -21,10 +21,14 @@ class RelationNaming(msgspec.Struct, frozen=True):
     type: str
     # The type joins just this relation's two labels, and no pair of nodes twice.
     simple: bool = True
+    # They run from the relation's target to its source.
+    reverse: bool = False
+    # They are just the relation's edges, so the database can count its walks.
+    exact: bool = True
 
 
 class Naming(msgspec.Struct, frozen=True):
-    """By the schema's names. A relation that is left out is not in the database."""
+    """By the schema's names. A type or relation that is left out is not in the database."""
 
     nodes: dict[str, NodeNaming]
     relations: dict[str, RelationNaming]

@@ -7,6 +7,7 @@ import msgspec
 
 from hinkit.errors import InputError
 from hinkit.store.naming import Naming
+from hinkit.store.scan import Sighting
 
 _URI = re.compile(
     r"(?:(?P<scheme>(?:bolt|neo4j)(?:\+s|\+ssc)?)://)?"
@@ -34,6 +35,13 @@ class Neo4jRecord(msgspec.Struct, frozen=True):
 
     address: Address
     naming: Naming
+    # What was read from a graph that was already there. Empty for one that hinkit wrote.
+    sightings: tuple[Sighting, ...] = ()
+
+
+def chosen_address(neo4j: str | None) -> Address | None:
+    uri = neo4j or os.environ.get("NEO4J_URI")
+    return parse_address(uri) if uri else None
 
 
 def parse_address(text: str) -> Address:

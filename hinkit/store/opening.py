@@ -59,11 +59,16 @@ def open_store(workspace: Workspace, record: Record, network: Network) -> Store:
 
     from hinkit.store.neo4j_checks import WrittenChecks
     from hinkit.store.neo4j_connection import Neo4jConnection
-    from hinkit.store.neo4j_connector import Neo4jConnector
+    from hinkit.store.neo4j_connector import Checks, Neo4jConnector
+    from hinkit.store.neo4j_existing import ExistingChecks
 
     described = neo4j_record(record)
     connection = Neo4jConnection(described.address)
-    checks = WrittenChecks(connection, network)
+    checks: Checks = (
+        ExistingChecks(connection, described.sightings)
+        if described.sightings
+        else WrittenChecks(connection, network)
+    )
     return Store(
         described.naming, Neo4jConnector(connection, checks, workspace.network_folder(record))
     )

@@ -1,0 +1,2 @@
+MATCH (node:<<label>>)
+RETURN <<columns>>

@@ -1,0 +1,1 @@
+MATCH (node:<<label>>) WHERE node.hinkit IS NOT NULL RETURN elementId(node)

@@ -1,0 +1,1 @@
+"""Exploring a network in Neo4j Browser: the guide, its server, and results to browse."""

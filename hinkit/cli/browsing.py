@@ -1,0 +1,63 @@
+"""The commands `browse` and `push`."""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from hinkit.cli.output import print_json, print_text
+from hinkit.cli.shared import api, command, given, seed_option
+
+_model_option = click.option("--model", metavar="NAME", help="As for recommend.")
+
+
+@command
+@click.option("--user", metavar="ID", help="Whom the guide follows.  [default: a typical one]")
+@click.option("--path", metavar="PATH", help="The meta-path to translate.  [default: a mined one]")
+@_model_option
+@click.option("--port", type=int, help="Of the guide, on loopback.  [default: a free one]")
+@click.option("--browser-url", metavar="URL", help="Of Neo4j Browser.  [default: the server's own]")
+@click.option("--open/--no-open", default=True, help="Whether to start a web browser.")
+def browse(as_json: bool, **options: Any) -> None:
+    """Open Neo4j Browser on a guide to the network.
+
+    The guide is served until Ctrl-C.
+    """
+    with api().browse(**given(**options)) as served, suppress(KeyboardInterrupt):
+        if as_json:
+            print_json({name: url for name, url in vars(served).items() if name.endswith("_url")})
+        else:
+            print_text("Open Neo4j Browser, sign in, and run the command in its editor:\n")
+            print_text(f"  {served.browser_url}\n")
+            print_text("In a Browser that is already open, run:\n")
+            print_text(f"  :play {served.guide_url}\n")
+            print_text("The guide is served until you press Ctrl-C.")
+        while True:
+            time.sleep(60)
+
+
+@command
+@click.argument("users", metavar="[USER]...", nargs=-1)
+@click.option("--top", type=int, help="Items for each user.  [default: 10]")
+@click.option("--reasons", type=int, help="Reasons for each item.  [default: 3]")
+@_model_option
+@click.option("--path", metavar="PATH", help="As for recommend.")
+@click.option("--clear", is_flag=True, help="Only remove what was pushed.")
+@seed_option
+def push(users: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Write translations and recommendations into Neo4j.
+
+    Every user gets a list, unless some are named. All that was pushed before is replaced, and
+    nothing else is changed.
+    """
+    pushed = api().push(users or None, **given(**options))
+    if as_json:
+        print_json(pushed)
+    elif options["clear"]:
+        print_text(f"Nothing that was pushed is left in Neo4j at {pushed.uri}.")
+    else:
+        print_text(
+            f"Wrote {pushed.translations:,} translations and {pushed.recommendations:,} "
+            f"recommendations to Neo4j at {pushed.uri}. See them with `hinkit browse`."
+        )
