@@ -57,8 +57,7 @@ def _multiply(indptr: Ints, indices: Ints, weights: Floats, block: Floats, out: 
             _sum_rows(1, edges, indices, weights, block, out, row, user)
 
 
-@intrinsic(prefer_literal=True)
-def _sum_rows(
+def _define_sum_rows(
     typing: Any, lanes: Any, edges: Any, indices: Any, weights: Any, block: Any, out: Any,
     row: Any, user: Any,
 ) -> Any:  # fmt: skip
@@ -98,3 +97,6 @@ def _sum_rows(
         builder.store(builder.load(total), lanes_at(result, arguments[6]), align=alignment)
 
     return types.void(lanes, edges, indices, weights, block, out, types.intp, types.intp), generate
+
+
+_sum_rows: Any = intrinsic(prefer_literal=True)(_define_sum_rows)

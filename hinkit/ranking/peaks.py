@@ -85,7 +85,7 @@ def rank_rows(
 
 
 @register_jitable
-def _score(row: _Row, item: int) -> float:
+def _score(row: _Row, item: int | np.integer) -> float:
     score = np.float64(row.scores[np.uintp(item * row.lanes + row.lane)])
     return -np.inf if row.is_excluded[np.uintp(item)] else score
 

@@ -41,8 +41,8 @@ class Ranker:
     ) -> None:
         self._shape = len(row_keys), len(item_keys)
         # One type for every argument, so that the kernel compiles once for each precision.
-        self._keys = [np.require(keys, np.uint64, "CW") for keys in (row_keys, item_keys)]
-        self._marked = [*self._rows_of(excluded), *self._rows_of(relevant)]
+        self._keys = _plain(row_keys), _plain(item_keys)
+        self._marked = *self._rows_of(excluded), *self._rows_of(relevant)
 
     def rank(
         self, scores: Floats, k: int, depth: int = 0, above: float = -math.inf
@@ -76,3 +76,7 @@ class Ranker:
     def _require_shape(self, shape: tuple[int, ...]) -> None:
         if shape != self._shape:
             raise ValueError(f"There are keys for {self._shape} rows and items, not {shape}.")
+
+
+def _plain(keys: Keys) -> Keys:
+    return np.require(keys, np.uint64, ["C", "W"])
