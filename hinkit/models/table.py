@@ -11,4 +11,5 @@ MODELS = {
     "itemknn": "hinkit.models.itemknn:ItemKnn",
     "ease": "hinkit.models.ease:Ease",
     "ials": "hinkit.models.ials:Ials",
+    "svdfeature-hete": "hinkit.models.neural.factorisation:SvdFeatureHete",
 }

@@ -1,0 +1,1 @@
+"""What the recommenders that torch trains have in common."""
