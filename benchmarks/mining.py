@@ -23,7 +23,7 @@ from hinkit.network.splits import split_view
 from hinkit.network.view import DEGREE_WEIGHTED, View
 
 MAX_LENGTH = 10
-SAMPLED_OF_EACH_LENGTH = 10
+SAMPLED_OF_EACH_LENGTH = 20
 
 
 def lists_afresh(view: View, path: MetaPath) -> Ints:
