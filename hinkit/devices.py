@@ -26,22 +26,26 @@ def torch_device(name: DeviceName) -> "torch.device":
 
 
 @contextmanager
-def isolated(seed: int, device: DeviceName = "cpu") -> Iterator[None]:
-    """Seed torch and keep it to one thread, then leave both as they were.
-
-    One thread is the fastest for small tensors, and its sums do not depend on the machine's
-    number of cores.
-    """
+def one_thread() -> Iterator[None]:
+    """It is the fastest for small tensors, and its sums do not depend on the number of cores."""
     import torch
 
-    cards = [torch.cuda.current_device()] if torch_device(device).type == "cuda" else []
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng(devices=cards):
-            torch.default_generator.manual_seed(seed)
-            if cards:
-                torch.cuda.manual_seed(seed)
-            yield
+        yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def isolated(seed: int, device: DeviceName = "cpu") -> Iterator[None]:
+    """Seed torch and keep it to one thread, then leave both as they were."""
+    import torch
+
+    cards = [torch.cuda.current_device()] if torch_device(device).type == "cuda" else []
+    with one_thread(), torch.random.fork_rng(devices=cards):
+        torch.default_generator.manual_seed(seed)
+        if cards:
+            torch.cuda.manual_seed(seed)
+        yield

@@ -100,7 +100,8 @@ class Evaluating(Trainer):
         known = {name: model_class(name).Settings.__struct_fields__ for name in names}
         dealt, seeded = deal_settings(given, known), {} if seed is None else {"seed": seed}
         entries = [
-            Entry(name, name, self._saved_settings(name) | seeded | dealt[name]) for name in names
+            Entry(name, name, self._saved_settings(name) | seeded | dealt[name], self._engine)
+            for name in names
         ]
         return entries + [
             Entry(f"{PATH_MODEL} {path}", PATH_MODEL, {"path": path}) for path in paths

@@ -168,6 +168,8 @@ class Recommending(Trainer):
         sizes = _Sizes.build({"top": top, "reasons": reasons})
         allowed = allowed_items(view.network, allow, deny)
         recommender, explainer = self._recommender(view, model, path, seed), self._explainer(view)
+        if recommender.note:
+            log.info(recommender.note)
         most = min(sizes.top, len(view.network.items))
         return Lister(recommender, explainer, most, sizes.reasons, allowed, include_seen)
 

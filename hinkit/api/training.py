@@ -66,7 +66,7 @@ class Trainer(Translators, FaithfulPaths):
         from hinkit.models.fitting import fit_model, tuned_settings
 
         view, start = self.view, time.perf_counter()
-        fitted = fit_model(model, view, settings)
+        fitted = fit_model(model, view, settings, self._engine)
         seconds = time.perf_counter() - start
         self._save(_artifact(model, {}), fitted)
         self._measure_translations(fitted)
@@ -129,7 +129,7 @@ class Trainer(Translators, FaithfulPaths):
         if settings != trained:
             saved = artifacts.read_arrays(artifact)
         try:
-            model = restore_model(name, view, settings, {})
+            model = restore_model(name, view, settings, {}, self._engine)
             if saved and saved.stamp == _stamp(model):
                 model.learned = saved.content
                 return model

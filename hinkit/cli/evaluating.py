@@ -6,7 +6,7 @@ import click
 
 from hinkit.cli.assignments import read_assignments
 from hinkit.cli.output import print_json, print_table, print_text
-from hinkit.cli.shared import api, command, seed_option
+from hinkit.cli.shared import api, command, device_option, seed_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,12 +43,14 @@ if TYPE_CHECKING:
     type=click.Choice(["exact", "sample"], case_sensitive=False),
     help="How translators decode.  [default: exact]",
 )
+@device_option
 @seed_option
 def evaluate(
     models: tuple[str, ...],
     top: tuple[int, ...],
     no_header: bool,
     settings: tuple[str, ...],
+    device: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -57,7 +59,7 @@ def evaluate(
         models,
         top=top or None,
         header=not no_header,
-        settings=read_assignments(settings),
+        settings=given(device=device) | read_assignments(settings),
         **options,
     )
     if as_json:

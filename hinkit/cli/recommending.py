@@ -99,6 +99,8 @@ def explain(pair: tuple[str, ...], as_json: bool, **options: Any) -> None:
         for instance in reason.instances:
             print_text(_line("", " > ".join(node or "(new)" for node in instance)), dim=True)
     _print_remainder(record)
+    if any(reason.attention is not None for reason in record.reasons):
+        print_text("Attention says where the model looked. It is no share of the score.", dim=True)
 
 
 def print_recommendations(records: "list[Recommendation]") -> None:
@@ -120,12 +122,15 @@ def _print_reason(reason: "Reason") -> None:
     if reason.translated_from:
         source = f"{source}, translated from {reason.translated_from}"
     share = "" if reason.share is None else f"{reason.share:+.3g}"
+    if reason.attention is not None:
+        source = f"{source}, attention {reason.attention:.2f}"
     print_text(_line(share, f"{reason.sentence} [{source}]"))
 
 
 def _print_remainder(record: "Recommendation") -> None:
+    has_shares = any(reason.share is not None for reason in record.reasons)
     # Scores in single precision leave a trace of rounding.
-    if record.reasons and abs(record.remainder) > 1e-5 * abs(record.score):
+    if has_shares and abs(record.remainder) > 1e-5 * abs(record.score):
         print_text(_line(f"{record.remainder:+.3g}", "Everything else."), dim=True)
 
 

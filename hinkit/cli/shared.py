@@ -29,6 +29,9 @@ workspace_option = click.option(
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), help="The same seed gives the same result."
 )
+device_option = click.option(
+    "--device", metavar="cpu|cuda", help="Where torch trains.  [default: cpu]"
+)
 
 
 def command(function: Callable[..., Any]) -> click.Command:

@@ -13,6 +13,7 @@ from hinkit.evaluation.contributions import contributions
 from hinkit.evaluation.results import Evaluation
 from hinkit.evaluation.significance import estimate, paired_tests
 from hinkit.evaluation.trial import Trial
+from hinkit.models.base import Engines, without_database
 from hinkit.models.fitting import fit_model, restore_model, tuned_settings
 from hinkit.network.schema import Step
 from hinkit.progress import log
@@ -27,6 +28,7 @@ class Entry:
     label: str
     model: str
     settings: Mapping[str, Any]
+    engines: Engines = without_database
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ def _run(entry: Entry, trial: Trial, with_terms: bool) -> _Outcome:
     """Only figures leave here, so that one model at a time is in memory."""
     log.info(f"Fitting and testing {entry.label}.")
     start = time.perf_counter()
-    model = fit_model(entry.model, trial.split.train, entry.settings)
+    model = fit_model(entry.model, trial.split.train, entry.settings, entry.engines)
+    if model.note and trial.negatives is None:
+        log.info(model.note)
     fitted = time.perf_counter()
     lists = trial.lists(model)
     ranked = time.perf_counter()

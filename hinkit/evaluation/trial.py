@@ -46,7 +46,8 @@ class Trial:
             return model.top(self.audience, max(self.depths)).items
 
         def rank(block: Audience) -> Ints:
-            return self.ranked(model.scores(block), block, self.candidates(block))
+            candidates = self.candidates(block)
+            return self.ranked(model.candidate_scores(block, candidates), block, candidates)
 
         blocks = self.audience.blocks(model.block_users)
         return np.concatenate(in_threads(rank, blocks, "Ranking"))

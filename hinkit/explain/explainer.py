@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -13,7 +14,7 @@ from hinkit.explain.term_sentences import tell_term
 from hinkit.explain.tracing import Links, Tracer
 from hinkit.explain.walk_sentences import tell_walk, without_loops
 from hinkit.models.audience import Audience
-from hinkit.models.base import Part
+from hinkit.models.base import Attended, Part
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import format_path
 from hinkit.network.parts import UNKNOWN
@@ -81,6 +82,10 @@ class _Case:
         self._shares = np.transpose([part.shares for part in parts]).tolist()
 
     def reasons(self, place: int, item: int, most: int, against: bool) -> list[Reason]:
+        attended = [one for part in self._parts if part.attention for one in part.attention[place]]
+        if any(part.attention is not None for part in self._parts):
+            attended.sort(key=lambda one: -one.weight)
+            return [self._attention_reason(one, item) for one in attended[:most]]
         found: list[Reason] = []
         for share, part in self._in_telling_order(place) if self._parts else []:
             if len(found) == most or (share < 0 and found and not against):
@@ -112,12 +117,17 @@ class _Case:
                 sentence = self._sentence(item, tell_walk(self._explainer.phrases, path, walk))
                 choice = path, [walk, *walks[:lead], *walks[lead + 1 :]], sentence
                 if not any(reason.sentence.startswith(sentence) for reason in earlier):
-                    return self._reason(part, share, *choice)
+                    return self._reason(part.path, share, *choice)
                 repeat = repeat or choice
             # A translation that repeats an earlier reason still beats a long path.
             if repeat:
                 break
-        return self._reason(part, share, *repeat) if repeat else None
+        return self._reason(part.path, share, *repeat) if repeat else None
+
+    def _attention_reason(self, attended: Attended, item: int) -> Reason:
+        path, weight, walks = attended
+        sentence = self._sentence(item, tell_walk(self._explainer.phrases, path, walks[0]))
+        return replace(self._reason(path, None, path, walks, sentence), attention=weight)
 
     def _evidence(
         self, part: Part, place: int, item: int
@@ -132,14 +142,19 @@ class _Case:
             yield path, walks
 
     def _reason(
-        self, part: Part, share: float, path: MetaPath, walks: list[list[int]], sentence: str
+        self,
+        scored: MetaPath | None,
+        share: float | None,
+        path: MetaPath,
+        walks: list[list[int]],
+        sentence: str,
     ) -> Reason:
         spell, kinds = self._explainer.spell, path.node_types
         instances = [list(map(self._id, kinds, walk)) for walk in walks]
         steps, told = without_loops(path, walks[0])
         own = told[1:2] if len(steps) > 1 and steps[0].end == path.end else []
         cites = self._item_ids(own)
-        source = None if path is part.path else spell(part.path)
+        source = None if path is scored else spell(scored)
         if share < 0:
             links = "longer chains of such links" if source else "such links"
             sentence += f" The model counts {links} against it."

@@ -9,7 +9,8 @@ class Reason:
 
     `instances` are walks of `path`, as ids; the sentence tells the first. A newcomer has no id, so
     their walks start with None. A term that is no meta-path has a `term` and no `path`. `cites`
-    has the ids of the user's own items that the sentence starts from.
+    has the ids of the user's own items that the sentence starts from. A model whose score is no
+    sum gives the `attention` that it paid to `path`, and no `share`.
     """
 
     path: str | None
@@ -19,6 +20,7 @@ class Reason:
     cites: list[str]
     translated_from: str | None = None
     term: str | None = None
+    attention: float | None = None
 
 
 @dataclass(frozen=True)

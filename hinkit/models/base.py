@@ -1,19 +1,39 @@
 """What every recommender is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from hinkit.arrays import Bools, Floats, Ints, NamedArrays
+from hinkit.errors import InputError
 from hinkit.models.audience import Audience
 from hinkit.network.metapath import MetaPath
 from hinkit.network.view import View
 from hinkit.parallel import in_threads
+from hinkit.paths.engine import Engine, EngineName
+from hinkit.paths.matrix_engine import MatrixEngine
 from hinkit.ranking.topk import TopLists, top_k
 from hinkit.settings import SeededSettings
+
+Engines = Callable[[EngineName, View], Engine]
+
+
+def without_database(name: EngineName, view: View) -> Engine:
+    if name != "matrix":
+        raise InputError(f"The engine {name!r} needs a workspace. Use the engine 'matrix'.")
+    return MatrixEngine(view)
+
+
+class Attended(NamedTuple):
+    """A meta-path's attention weight for one pair, and the walks that the model looked at."""
+
+    path: MetaPath
+    weight: float
+    walks: list[list[int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +48,8 @@ class Part:
     # Items by the nodes one step from the user: how much each of the user's own edges counts for
     # each item. It has one row if that is the same for all, and is None if degree alone decides.
     sources: csr_array | None = None
+    # For each item, what the model attended to. It is evidence, and does not split the share.
+    attention: list[list[Attended]] | None = None
 
 
 class Recommender(ABC):
@@ -36,11 +58,14 @@ class Recommender(ABC):
     Settings: ClassVar[type[SeededSettings]] = SeededSettings
     # How many users `scores` is asked about at a time.
     block_users: int = 32
+    # What someone who reads its lists should know about how they were made.
+    note: str | None = None
 
     def __init__(self, view: View, settings: Any) -> None:
         self.view = view
         self.settings = settings
         self.learned: NamedArrays = {}
+        self.engines: Engines = without_database
 
     def fit(self) -> NamedArrays:
         """Learn from `self.view`, and return the arrays that become `learned`."""
@@ -52,6 +77,16 @@ class Recommender(ABC):
 
         Several threads may call this at once.
         """
+
+    def candidate_scores(self, audience: Audience, candidates: Bools) -> Floats:
+        """`scores`, of which only the cells that `candidates` marks will be read."""
+        return self.scores(audience)
+
+    def scores_for_top(
+        self, audience: Audience, k: int, allowed: Bools | None, include_seen: bool
+    ) -> Floats:
+        """`scores`, as `top` needs them. A slow model may leave all but a shortlist unranked."""
+        return self.scores(audience)
 
     def parts(self, audience: Audience, items: Ints) -> list[Part]:
         """Split one user's scores of `items` into parts that sum to them, or to 0 if unranked."""
@@ -73,7 +108,7 @@ class Recommender(ABC):
         """Each user's best `k` items, among those that `allowed` marks."""
 
         def rank(block: Audience) -> TopLists:
-            scores = self.scores(block)
+            scores = self.scores_for_top(block, k, allowed, include_seen)
             if allowed is not None:
                 scores[:, ~allowed] = -np.inf
             excluded = None if include_seen else block.seen

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hinkit.arrays import NamedArrays
-from hinkit.models.base import Recommender
+from hinkit.models.base import Engines, Recommender, without_database
 from hinkit.models.table import MODELS
 from hinkit.network.view import View
 from hinkit.plugins import load_class
@@ -15,19 +15,25 @@ def model_class(name: str) -> type[Recommender]:
     return load_class(name, MODELS, Recommender)
 
 
-def fit_model(name: str, view: View, settings: Mapping[str, Any]) -> Recommender:
-    model = restore_model(name, view, settings, {})
+def fit_model(
+    name: str, view: View, settings: Mapping[str, Any], engines: Engines = without_database
+) -> Recommender:
+    model = restore_model(name, view, settings, {}, engines)
     model.learned = model.fit()
     return model
 
 
 def restore_model(
-    name: str, view: View, settings: Mapping[str, Any], learned: NamedArrays
+    name: str,
+    view: View,
+    settings: Mapping[str, Any],
+    learned: NamedArrays,
+    engines: Engines = without_database,
 ) -> Recommender:
     """The model whose `fit` gave `learned`, on the same view and with the same settings."""
     kind = model_class(name)
     model = kind(view, kind.Settings.build(settings))
-    model.learned = learned
+    model.learned, model.engines = learned, engines
     return model
 
 

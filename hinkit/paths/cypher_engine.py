@@ -51,7 +51,7 @@ class CypherEngine:
                 for place in range(0, len(leg), _STEPS_A_QUERY):
                     walks = self._carry(walks, leg[place : place + _STEPS_A_QUERY], weighted)
             else:
-                walks = reduce(matmul, map(self._weighted if weighted else self._hop, steps), walks)
+                walks = reduce(matmul, map(self._weighted if weighted else self.hop, steps), walks)
         return walks
 
     def instances(self, path: MetaPath, start: int, end: int, limit: int) -> list[Walk]:
@@ -133,7 +133,7 @@ class CypherEngine:
     def _shape(self, step: Step) -> tuple[int, int]:
         return self.view.size(step.start), self.view.size(step.end)
 
-    def _hop(self, step: Step) -> csr_array:
+    def hop(self, step: Step) -> csr_array:
         if step not in self._hops:
             if step.flip() in self._hops:
                 self._hops[step] = self._hops[step.flip()].T.tocsr()
@@ -142,7 +142,7 @@ class CypherEngine:
         return self._hops[step]
 
     def _weighted(self, step: Step) -> csr_array:
-        return self._damped(self._hop(step), step, step)
+        return self._damped(self.hop(step), step, step)
 
     def _piece(self, first: Step, second: Step | None = None) -> csr_array:
         if second is None:
@@ -167,7 +167,7 @@ class CypherEngine:
     def _damping(self, step: Step) -> Floats:
         if step not in self._dampings:
             if step in self._hops or step.flip() in self._hops:
-                degrees = np.diff(self._hop(step).indptr)
+                degrees = np.diff(self.hop(step).indptr)
             else:
                 degrees = -np.diff(self._hidden(step).indptr).astype(np.int64)
                 for nodes, found in self.store.run(self.queries.degrees(step)):

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 from hinkit.arrays import Floats, Ints
 from hinkit.errors import InputError
 from hinkit.network.metapath import MetaPath
+from hinkit.network.schema import Step
 from hinkit.network.view import View
 from hinkit.paths.instances import Walk
 
@@ -25,6 +26,10 @@ class Engine(Protocol):
 
     def instances(self, path: MetaPath, start: int, end: int, limit: int) -> list[Walk]:
         """The best walks between two nodes, as `WalkFinder` orders them."""
+        ...
+
+    def hop(self, step: Step) -> csr_array:
+        """The step's visible edges, start by end."""
         ...
 
     def segment(self, path: MetaPath) -> csr_array:

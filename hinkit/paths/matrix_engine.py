@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats
 from hinkit.network.metapath import MetaPath
+from hinkit.network.schema import Step
 from hinkit.network.view import DEGREE_WEIGHTED, PLAIN, View
 from hinkit.paths.instances import Walk, best_walks
 
@@ -24,6 +25,9 @@ class MatrixEngine:
 
     def instances(self, path: MetaPath, start: int, end: int, limit: int) -> list[Walk]:
         return best_walks(self.view, path, start, end, limit)
+
+    def hop(self, step: Step) -> csr_array:
+        return self.view.matrix(step)
 
     def segment(self, path: MetaPath) -> csr_array:
         return reduce(matmul, (self.view.matrix(step, DEGREE_WEIGHTED) for step in path.steps))

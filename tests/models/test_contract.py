@@ -15,7 +15,11 @@ from tests.support.networks import store_network
 from tests.support.ranking import sorted_lists
 from tests.support.tastes import CATEGORIES, ITEMS, USERS, purchases, taste_network
 
-SETTINGS = {"seed": 3}
+
+def settings_of(name):
+    """MCRec trains many networks in one fit, so it gets few folds and fixed epochs."""
+    quick = {"folds": 2, "pretraining_epochs": 10, "epochs": 20, "dim": 16, "learning_rate": 0.01}
+    return {"seed": 3} | (quick if name.startswith("mcrec") else {})
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +35,7 @@ def name(request):
 
 @pytest.fixture(scope="module")
 def model(name, view):
-    return fit_model(name, view, SETTINGS)
+    return fit_model(name, view, settings_of(name))
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +63,7 @@ def test_a_user_who_has_every_item_gets_an_empty_list(model, view):
 
 
 def test_the_same_seed_gives_the_same_lists(name, model, view, everyone):
-    again = fit_model(name, View(view.network), SETTINGS)
+    again = fit_model(name, View(view.network), settings_of(name))
     assert np.array_equal(again.top(everyone, 10).items, model.top(everyone, 10).items)
 
 
@@ -130,6 +134,6 @@ def test_a_newcomer_gets_items_like_their_own(name, model, view):
 
 def test_one_purchase_is_enough_to_fit(name):
     view = View(taste_network([("u0", "p0", 0.0)]))
-    scores = fit_model(name, view, SETTINGS).scores(Audience(view, np.arange(3)))
+    scores = fit_model(name, view, settings_of(name)).scores(Audience(view, np.arange(3)))
     assert scores.shape == (3, ITEMS + 1)
     assert not np.isnan(scores).any()
