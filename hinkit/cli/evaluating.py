@@ -6,7 +6,7 @@ import click
 
 from hinkit.cli.assignments import read_assignments
 from hinkit.cli.output import print_json, print_table, print_text
-from hinkit.cli.shared import api, command, device_option, seed_option
+from hinkit.cli.shared import api, command, device_option, given, seed_option
 
 if TYPE_CHECKING:
     import pandas as pd
