@@ -1,2 +1,2 @@
 MERGE (note:HinkitPush {hinkit: true})
-SET note.name = 'hinkit push', note.network = $network
+SET note.network = $network

@@ -72,6 +72,7 @@ class Loading(Querying):
             self.workspace.replace_network(network, described, graph.adopt)
         else:
             self._replace_network(network, described, neo4j)
-        for warning in report.warnings:
+        info = self.info()
+        for warning in filter(None, [*report.warnings, info.store_problem]):
             log.warning(warning)
-        return Loaded(**vars(self.info()), **vars(report))
+        return Loaded(**vars(info), **vars(report))

@@ -1,7 +1,6 @@
 """Choosing the user, the meta-paths and the item that the guide shows."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -30,10 +29,14 @@ def typical_user(view: View) -> int:
 
 
 def telling_source(pairs: pd.DataFrame, schema: Schema) -> str:
-    """Of the shortest long meta-paths, the one with the most faithful translation."""
-    lengths = pairs["source"].map(cache(lambda text: len(parse_path(text, schema))))
-    shortest = pairs[lengths == lengths.min()]
-    return str(shortest.sort_values("fidelity", ascending=False, kind="stable")["source"].iloc[0])
+    """Of the shortest long meta-paths, one with many node types and a faithful translation."""
+    fidelity = pairs.groupby("source")["fidelity"].max()
+
+    def merit(text: str) -> tuple[int, int, float]:
+        path = parse_path(text, schema)
+        return -len(path), len(set(path.node_types)), fidelity[text]
+
+    return str(max(fidelity.index, key=merit))
 
 
 def common_item(view: View, pair: Comparison, user: int) -> int | None:

@@ -25,7 +25,7 @@ _WALKS = 3
 
 @dataclass(frozen=True)
 class Guide:
-    """Text becomes HTML in `_figure`, `_paragraph` and `html`, and is escaped there."""
+    """Text becomes HTML in `_figure`, `_element` and `html`, and is escaped there."""
 
     view: View
     naming: Naming
@@ -45,7 +45,12 @@ class Guide:
             else f"The model has nothing to recommend to {user}.",
         }
         blocks = {
-            "style": [_figure("First, have every node show its name:", f":style {style_url}")],
+            "style": [
+                _figure(
+                    "Before you turn the page, have every node show its name:",
+                    f":style {style_url}",
+                )
+            ],
             "schema": [_figure("The schema of the whole database:", fill("guide/schema"))],
             "relations": self._relations(),
             "neighbourhood": [self._neighbourhood()],
@@ -64,9 +69,9 @@ class Guide:
 
     def _relations(self) -> Iterator[str]:
         for relation in self.view.schema.relations:
-            ends = [f"{kind.name} ({kind.code})" for kind in (relation.source, relation.target)]
-            cells = [relation.name, *ends, f"{len(self.view.edges(relation)):,}"]
-            yield "<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in cells) + "</tr>"
+            source, target = (f"{k.name} ({k.code})" for k in (relation.source, relation.target))
+            edges = len(self.view.edges(relation))
+            yield _element("li", f"{relation.name}: {edges:,} edges from {source} to {target}")
 
     def _neighbourhood(self) -> str:
         schema = self.view.schema
@@ -102,9 +107,9 @@ class Guide:
             return
         item = common_item(self.view, self.pair, self.user)
         if item is None:
-            yield _paragraph("It leads this user to no new item. Name another with --user.")
+            yield _element("p", "It leads this user to no new item. Name another with --user.")
             return
-        yield _paragraph(f"The ways to {self._name(self.view.schema.item, item)}:")
+        yield _element("p", f"The ways to {self._name(self.view.schema.item, item)}:")
         for path in (self.pair.long, self.pair.short):
             walks = [walk.nodes for walk in best_walks(self.view, path, self.user, item, _WALKS)]
             caption = f"{self._text(path)}: {describe_path(path, self.view.schema)}"
@@ -114,9 +119,10 @@ class Guide:
     def _reasons(self) -> Iterator[str]:
         network = self.view.network
         for reason in self.pick.reasons if self.pick else []:
-            share = "" if reason.share is None else f" ({reason.share:+.3g} of the score)"
+            share = "" if reason.share is None else f", adding {reason.share:.3g} to the score"
+            caption = f"{reason.sentence} ({reason.path or reason.term}{share})"
             if not (reason.path and reason.instances):
-                yield _paragraph(reason.sentence + share)
+                yield _element("p", caption)
                 continue
             path = parse_path(reason.path, network.schema)
             walks = [
@@ -126,13 +132,15 @@ class Guide:
                 ]
                 for walk in reason.instances[:_WALKS]
             ]
-            caption = f"{reason.path}: {reason.sentence}{share}"
             yield _figure(caption, self._queries.drawing(path, walks))
 
     def _lists(self) -> Iterator[str]:
         schema = self.view.schema
         name = quote(self.naming.nodes[schema.item.name].name)
-        yield _figure("A list, with its reasons:", fill("guide/list", **self._user, item_name=name))
+        yield _figure(
+            "A list, with the first reason for each item:",
+            fill("guide/list", **self._user, item_name=name),
+        )
         columns = ",\n  ".join(
             fill("guide/via", key=quote(via_key(kind)), **self._node(kind))
             for kind in schema.node_types
@@ -169,5 +177,5 @@ def _figure(caption: str, query: str) -> str:
     )
 
 
-def _paragraph(text: str) -> str:
-    return f"<p>{escape(text)}</p>"
+def _element(tag: str, text: str) -> str:
+    return f"<{tag}>{escape(text)}</{tag}>"

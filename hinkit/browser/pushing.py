@@ -98,8 +98,10 @@ class Pusher:
         shares = [reason.share for reason in reasons]
         via: dict[str, list[Any]] = defaultdict(list)
         for kind, id_ in dict.fromkeys(self._waypoints(record)):
-            if node := self.naming.nodes.get(kind.name):
-                via[via_key(kind)].append(int(id_) if node.integer_ids else id_)
+            node = self.naming.nodes.get(kind.name)
+            # Nor may a list mix integers with text.
+            if node and isinstance(stored := node.stored(id_), int) == node.integer_ids:
+                via[via_key(kind)].append(stored)
         return {
             "rank": record.rank,
             "score": record.score,

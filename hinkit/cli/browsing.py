@@ -28,7 +28,7 @@ def browse(as_json: bool, **options: Any) -> None:
         if as_json:
             print_json({name: url for name, url in vars(served).items() if name.endswith("_url")})
         else:
-            print_text("Open Neo4j Browser, sign in, and run the command in its editor:\n")
+            print_text("The guide opens in Neo4j Browser at this address. Sign in there.\n")
             print_text(f"  {served.browser_url}\n")
             print_text("In a Browser that is already open, run:\n")
             print_text(f"  :play {served.guide_url}\n")

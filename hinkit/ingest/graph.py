@@ -21,10 +21,11 @@ from hinkit.network.schema import Relation
 from hinkit.progress import progress
 from hinkit.store.naming import Naming, NodeNaming, RelationNaming
 from hinkit.store.neo4j_address import Address, Neo4jRecord
-from hinkit.store.neo4j_connection import Neo4jConnection
+from hinkit.store.neo4j_connection import CONNECT_SECONDS, Neo4jConnection
 from hinkit.store.neo4j_existing import Columns, read_scan
 from hinkit.store.query import Query, fill, quote
 from hinkit.store.scan import Scan, Sighting
+from hinkit.store.store import QueryError
 
 # With no index, finding each node of a label by its id takes time by the square of their number.
 MOST_UNINDEXED = 1_000
@@ -40,8 +41,8 @@ def read_graph(
     found: dict[Scan, Columns] = {}
     sightings: list[Sighting] = []
     with Neo4jConnection(address) as connection, progress("Reading Neo4j", len(scans)) as advance:
-        indexed = set(map(tuple, connection.read(Query(fill("existing/indexes"))).rows))
-        state = connection.state
+        connection.read(Query("RETURN 1"), CONNECT_SECONDS)
+        state, indexed = connection.state, _indexed(connection)
         for scan in scans:
             found[scan], sighting = read_scan(connection, scan)
             require_found(connection, scan, found[scan])
@@ -80,6 +81,15 @@ def read_graph(
             f"Walks along {', '.join(copied)} are counted in the workspace's copy, not by Neo4j."
         )
     return network, Neo4jRecord(address, naming, tuple(sightings)), state
+
+
+def _indexed(connection: Neo4jConnection) -> set[Any]:
+    """Pairs of a label and a property."""
+    try:
+        return set(map(tuple, connection.read(Query(fill("existing/indexes"))).rows))
+    except QueryError:
+        # A role may read the data without the right to list indexes.
+        return set()
 
 
 @dataclass(frozen=True)

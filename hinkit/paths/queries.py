@@ -164,4 +164,5 @@ class PathQueries:
 
     def ids(self, kind: NodeType, nodes: Ints | list[int]) -> list[Any]:
         ids = self.network.nodes[kind].ids_of(nodes)
-        return list(map(int, ids)) if self.naming.nodes[kind.name].integer_ids else ids
+        named = self.naming.nodes[kind.name]
+        return list(map(named.stored, ids)) if named.integer_ids else ids

@@ -1,10 +1,13 @@
 """What a database calls the parts of a network. Every template takes its names from here."""
 
+import re
 from collections.abc import Callable
 
 import msgspec
 
 from hinkit.network.schema import Schema
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
 
 class NodeNaming(msgspec.Struct, frozen=True):
@@ -13,6 +16,10 @@ class NodeNaming(msgspec.Struct, frozen=True):
     name: str = "name"
     # The id property holds integers, whose digits are hinkit's ids.
     integer_ids: bool = False
+
+    def stored(self, id_: str) -> str | int:
+        """An id as the database holds it. One that a file added may be no integer."""
+        return int(id_) if self.integer_ids and _INTEGER.fullmatch(id_) else id_
 
 
 class RelationNaming(msgspec.Struct, frozen=True):

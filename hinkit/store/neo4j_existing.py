@@ -1,4 +1,4 @@
-"""Reading a graph that hinkit did not write, and telling when it has changed. Nothing here writes."""
+"""Reading a graph that hinkit did not write, and telling when it has changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

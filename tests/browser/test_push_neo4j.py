@@ -1,0 +1,81 @@
+import pytest
+
+from hinkit.api import Hinkit
+from hinkit.browser.pushing import Pusher
+from hinkit.errors import InputError
+from tests.support import own_graph
+from tests.support.networks import random_network
+
+PICKS = "MATCH (u)-[r:HINKIT_RECOMMENDS]->(p) WHERE r.hinkit "
+COUNT = PICKS + "RETURN count(*)"
+
+
+def test_the_graph_gets_what_the_commands_say(shop, neo4j, run):
+    pushed = run("push", 1, 2, "--top", 4, "--json").json
+    pairs = shop._current_pairs().content
+    assert (pushed["translations"], pushed["recommendations"]) == (len(pairs), 8)
+    found = neo4j.run("MATCH (a)-[r:HINKIT_TRANSLATES_TO]->(b) RETURN a.name, b.name, r.fidelity")
+    assert sorted(found) == sorted(pairs[["source", "target", "fidelity"]].to_numpy().tolist())
+    found = neo4j.run(PICKS + "RETURN u.id, r.rank, p.id, r.reasons, r.score ORDER BY u.id, r.rank")
+    assert found == [
+        [r.user, r.rank, r.item, [reason.sentence for reason in r.reasons], pytest.approx(r.score)]
+        for r in shop.recommend([1, 2], top=4)
+    ]
+    assert shop.info().in_sync
+
+
+def test_a_load_keeps_results_only_with_their_network(neo4j, tmp_path):
+    kit = Hinkit(tmp_path)
+    kit.load(random_network(0), neo4j=neo4j.uri)
+    pushed = kit.push(path="UPUP").recommendations
+    kit.load(random_network(0), neo4j=neo4j.uri)
+    assert neo4j.run(COUNT) == [[pushed]] != [[0]]
+    kit.load(random_network(1), neo4j=neo4j.uri)
+    assert neo4j.run(COUNT) == [[0]]
+    assert not neo4j.run("MATCH (n:HinkitMetaPath|HinkitPush) RETURN n")
+
+
+def test_only_pushed_things_are_replaced(own, neo4j):
+    neo4j.run(
+        "MATCH (c:Customer {number: 1})-[:ORDERED]->(p) WITH c, p LIMIT 1 "
+        "CREATE (c)-[:HINKIT_RECOMMENDS {mine: true}]->(p), (:HinkitMetaPath {name: 'UPBP'})"
+    )
+    before = own_graph.everything(neo4j)
+    assert own.push(top=2, path="UPBP").recommendations == 48
+    assert own.push([3], top=1, reasons=0, path="UPBP").recommendations == 1
+    assert neo4j.run(PICKS + "RETURN u.number") == [[3]]
+    after = own_graph.everything(neo4j)
+    assert all(part in after for part in before)
+    assert own.info().in_sync
+    own.push(clear=True)
+    assert own_graph.everything(neo4j) == before
+
+
+def test_a_push_that_cannot_run_changes_nothing(own, neo4j):
+    own.push([1], path="UPBP")
+    neo4j.run("MATCH (m:HinkitMetaPath {name: 'UPBP'}) CREATE (:Memo)-[:ABOUT]->(m)")
+    before = own_graph.everything(neo4j)
+    for users, message in (([99], "No User"), ([1], "did not write")):
+        with pytest.raises(InputError, match=message):
+            own.push(users, path="UPBP")
+    assert own_graph.everything(neo4j) == before
+
+
+def test_an_interrupted_push_is_recognised(own, neo4j, monkeypatch, caplog):
+    def warns():
+        caplog.clear()
+        own.browse(model="pathcount", open=False).close()
+        return "incomplete" in caplog.text
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Pusher, "write_recommendations", interrupt)
+        own.push(path="UPBP")
+    assert warns()
+    pushed = own.push(path="UPBP")
+    assert neo4j.run("MATCH ()-[r:HINKIT_TRANSLATES_TO]->() RETURN count(r)") == [
+        [pushed.translations]
+    ]
+    assert not warns()

@@ -1,0 +1,61 @@
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+
+from hinkit.browser.location import origins_of
+from hinkit.browser.server import GuideServer
+from hinkit.errors import InputError
+from tests.support.networks import random_network, store_network
+
+BROWSER = "http://localhost:7474"
+
+
+@pytest.fixture(scope="module")
+def url():
+    server = GuideServer(0, origins_of(f"{BROWSER}/browser/"))
+    assert server.server_address[0] == "127.0.0.1"
+    yield urlsplit(server.publish("guide.html", "private"))
+    server.close()
+
+
+def ask(url, method="GET", path=None, **headers):
+    connection = HTTPConnection("127.0.0.1", url.port)
+    connection.request(method, path or url.path, headers=headers)
+    answer = connection.getresponse()
+    return answer.status, answer.headers["Access-Control-Allow-Origin"], b"private" in answer.read()
+
+
+def test_the_browser_may_read(url):
+    assert ask(url, "OPTIONS", Origin=BROWSER) == (200, BROWSER, False)
+    assert ask(url, Origin=BROWSER) == (200, BROWSER, True)
+    assert ask(url) == (200, None, True)
+
+
+def test_no_one_else_may(url):
+    for origin in ("http://localhost:7475", "https://localhost:7474", "http://a.example", "null"):
+        assert ask(url, Origin=origin) == (403, None, False)
+    assert ask(url, Host=f"a.example:{url.port}") == (403, None, False)
+    for path in ("/", "/guide.html", f"{url.path}/.."):
+        assert ask(url, path=path) == (404, None, False)
+
+
+def test_a_port_in_use_is_named(url):
+    with pytest.raises(InputError, match=f"port {url.port}"):
+        GuideServer(url.port, [])
+
+
+def test_origins_are_spelt_as_web_browsers_do():
+    assert origins_of("https://Graph.Example:443/browser/") == {"https://graph.example"}
+    assert origins_of("http://[::1]:7474") == {"http://[::1]:7474"}
+    for bad in ("localhost:7474", "bolt://localhost", "http://me:secret@localhost", "http://a:b"):
+        with pytest.raises(InputError) as refused:
+            origins_of(bad)
+        assert "secret" not in str(refused.value)
+
+
+@pytest.mark.parametrize("command", ["browse", "push"])
+def test_an_embedded_workspace_gets_one_clear_message(run, tmp_path, command):
+    store_network(random_network(0), tmp_path / "hinkit-workspace")
+    refused = run(command)
+    assert refused.status == 2 and "embedded" in refused.err and "--neo4j" in refused.err
