@@ -13,8 +13,10 @@ from hinkit.evaluation.significance import estimate
 from hinkit.evaluation.trial import Trial
 from hinkit.fingerprint import fingerprint
 from hinkit.models.fitting import fit_model, model_class, tuned_settings
+from hinkit.models.mcrec.model import MCRec
 from hinkit.progress import log
 from hinkit.ranking.metrics import find_hits, ndcg
+from hinkit.studies.mcrec.attention import case, distribution
 from hinkit.studies.mcrec.sets import SETS, TRAINING_PERCENT, load_trial, thinned
 from hinkit.studies.rows import Row, Rows
 
@@ -99,6 +101,11 @@ class Runner:
             "seconds": seconds,
             "settings": model.settings.as_dict() | tuned_settings(model),
         }
+        if isinstance(model, MCRec):
+            row |= {
+                "attention": distribution(model, trial),
+                "case": case(model, trial, lists, hits),
+            }
         return row
 
 

@@ -1,0 +1,1 @@
+"""The models that the MCRec paper compares itself with."""
