@@ -1,3 +1,4 @@
 UNWIND range(0, size($ids) - 1) AS row
 CREATE (node:<<label>> {id: $ids[row], name: $names[row], hinkit: true})
-RETURN collect(elementId(node))
+WITH elementId(node) AS handle ORDER BY row
+RETURN collect(handle)

@@ -44,11 +44,13 @@ def build_embedded(network: Network, folder: Path) -> Path:
     for stale in folder.glob(f"{_PREFIX}*"):
         remove(stale)
     rows = sum(map(len, network.nodes.values())) + sum(map(len, network.edges.values()))
+    text_bytes = sum(nodes.ids.nbytes + nodes.names.nbytes for nodes in network.nodes.values())
+    data_bytes = rows * _BYTES_A_ROW + text_bytes
     with TemporaryDirectory(prefix=_PREFIX, dir=folder) as scratch:
         path = Path(scratch) / "unfinished.lbug"
         try:
             with (
-                open_database(path, rows * _BYTES_A_ROW, read_only=False) as database,
+                open_database(path, data_bytes, read_only=False) as database,
                 ladybug.Connection(database) as connection,
             ):
                 _write(network, connection)

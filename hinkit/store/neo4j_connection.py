@@ -1,7 +1,8 @@
 """All traffic with Neo4j, and the words for each way in which it fails."""
 
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, Self, TypeVar
@@ -40,7 +41,7 @@ class Neo4jConnection:
             address.uri,
             auth=address.credentials(),
             connection_timeout=CONNECT_SECONDS,
-            connection_acquisition_timeout=CONNECT_SECONDS,
+            connection_acquisition_timeout=2 * CONNECT_SECONDS,
             liveness_check_timeout=CONNECT_SECONDS,
             notifications_min_severity="OFF",
             telemetry_disabled=True,
@@ -106,14 +107,21 @@ class Neo4jConnection:
         return in_background(run)
 
     def _wait(self, running: Future[Result], timeout: float) -> Result:
-        """The server stops a query that is overdue, unless it has stopped answering altogether."""
-        try:
-            return running.result(timeout + CONNECT_SECONDS)
-        except TimeoutError:
-            raise UnreachableError(
-                f"Neo4j at {self.address.uri} has not answered for {timeout + CONNECT_SECONDS:g} "
-                "s. Check the server, then run the command again."
-            ) from None
+        """A host that freezes or drops off the network closes no socket, so this checks on it."""
+        deadline = time.monotonic() + timeout
+        while not wait([running], CONNECT_SECONDS).done:
+            probe = in_background(self._driver.verify_connectivity)
+            wait([running, probe], 2 * CONNECT_SECONDS, FIRST_COMPLETED)
+            if running.done():
+                break
+            if not probe.done() or isinstance(probe.exception(), DriverError | OSError):
+                raise UnreachableError(
+                    f"Neo4j at {self.address.uri} has stopped answering. Check the server, then "
+                    "run the command again."
+                )
+            if time.monotonic() > deadline + CONNECT_SECONDS:
+                raise QueryTimeoutError(timeout)
+        return running.result()
 
     @contextmanager
     def _explaining(self, timeout: float) -> Iterator[None]:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from neo4j import graph, spatial
 
-from hinkit.store.neo4j_connection import CONNECT_SECONDS, Neo4jConnection
+from hinkit.store.neo4j_connection import Neo4jConnection
 from hinkit.store.plain import plain_node, plain_path, plain_relationship, plain_value
 from hinkit.store.query import Query
 from hinkit.store.store import Answer
@@ -44,7 +44,7 @@ class Neo4jConnector:
         return answer
 
     def verify(self, thoroughly: bool = True) -> None:
-        self.connection.read(Query("RETURN 1"), CONNECT_SECONDS)
+        self.connection.read(Query("RETURN 1"))
         state = self.connection.state
         if self._is_unchanged():
             return

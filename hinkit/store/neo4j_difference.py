@@ -66,7 +66,7 @@ def compare(survey: Survey, network: Network) -> Difference:
 
 def _compare_nodes(survey: Survey, network: Network, kind: NodeType) -> NodeDifference:
     nodes = network.nodes[kind]
-    rows = survey.nodes("neo4j/stored_nodes", kind.name)
+    rows = survey.written_nodes(kind.name)
     found, ids, names = (np.fromiter((row[n] for row in rows), object, len(rows)) for n in range(3))
     numbers = _numbers(nodes, list(ids))
     # Copies of one id all go, since an edge could hang on either.

@@ -107,7 +107,7 @@ class Loader:
         plan = _Plan(
             compare(survey, self.network),
             {
-                label: [row[0] for row in survey.nodes("neo4j/stored_nodes", label)]
+                label: [row[0] for row in survey.written_nodes(label)]
                 for label in old.labels
                 if label not in self.labels
             },

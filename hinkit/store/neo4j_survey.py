@@ -17,6 +17,10 @@ class Survey:
     def nodes(self, template: str, label: str) -> list[list[Any]]:
         return self._rows(label, fill(template, label=quote(label)))
 
+    def written_nodes(self, label: str) -> list[list[Any]]:
+        """The element id, id and name of each node that hinkit wrote under a label."""
+        return [node for (page,) in self.nodes("neo4j/stored_nodes", label) for node in page]
+
     def relationships(self, template: str, kind: str, *ends: str) -> list[list[Any]]:
         """`ends` are the labels of the source and the target, for a template that takes them."""
         labels = dict(zip(("source", "target"), map(quote, ends), strict=False))

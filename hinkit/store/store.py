@@ -22,8 +22,8 @@ class QueryError(HinkitError):
 class QueryTimeoutError(HinkitError):
     def __init__(self, seconds: float) -> None:
         super().__init__(
-            f"The query took over {seconds:g} s and was stopped. Narrow it, allow more with "
-            "--timeout, or count with `--engine matrix`."
+            f"The query took over {seconds:g} s and was stopped. Ask for less, or allow more "
+            "with --timeout. Counting and mining also work with --engine matrix."
         )
 
 

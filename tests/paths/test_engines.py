@@ -11,6 +11,7 @@ from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import parse_path
 from hinkit.network.parts import Pairs
 from hinkit.network.schema import Neighbours, NodeType, Relation
+from hinkit.network.splits import split_view
 from hinkit.network.view import DEGREE_WEIGHTED, PLAIN, View
 from hinkit.paths import cypher_engine
 from hinkit.store.naming import Naming, NodeNaming, RelationNaming
@@ -88,13 +89,16 @@ def test_counts_match_the_enumerator(tangle):
             np.testing.assert_allclose(found, count_walks(engine.view, path, exponents), 1e-12)
 
 
-@pytest.mark.parametrize("dense_walks", [0, 10**6])
-def test_segments_match_the_enumerator(tangle, dense_walks, monkeypatch):
-    monkeypatch.setattr(cypher_engine, "_DENSE_WALKS", dense_walks)
-    engine, rng = tangle
-    for path in random_paths(engine.view.schema, rng, 3):
-        expected = count_walks(engine.view, path, DEGREE_WEIGHTED)
-        np.testing.assert_allclose(engine.segment(path).toarray(), expected, 1e-12)
+def test_segments_match_the_enumerator(tangle, bench, monkeypatch):
+    view, rng = tangle[0].view, tangle[1]
+    # The second limit has every segment fetched as single hops, and those in pages.
+    for limit in (10**6, 5):
+        monkeypatch.setattr(cypher_engine, "_DENSE_WALKS", limit)
+        monkeypatch.setattr(cypher_engine, "_EDGES_A_QUERY", limit)
+        engine = bench.engine(view)
+        for path in random_paths(view.schema, rng, 3):
+            expected = count_walks(view, path, DEGREE_WEIGHTED)
+            np.testing.assert_allclose(engine.segment(path).toarray(), expected, 1e-12)
 
 
 def test_instances_are_all_the_walks_and_the_same_from_every_engine(tangle, bench):
@@ -216,3 +220,17 @@ def test_a_store_may_name_things_its_own_way(neo4j, tmp_path):
             np.testing.assert_allclose(engine.counts(path, 0, weighted=True), expected[0])
             np.testing.assert_allclose(engine.segment(path).toarray(), expected)
             assert len(engine.instances(path, 0, 0, 99)) == count_walks(seen, path)[0, 0]
+
+
+def test_the_engines_agree_on_real_data(tmp_path, data):
+    """Only here is there enough work for Ladybug to share among its threads."""
+    kit = Hinkit(tmp_path)
+    kit.load("hetrec-movielens", folder=data)
+    for view in (kit.view, split_view(kit.view).train):
+        cypher, matrix = kit._engine("cypher", view), kit._engine("matrix", view)
+        for path in (parse_path(text, view.schema) for text in ("UPGPAPTP", "UPUPDP")):
+            np.testing.assert_array_equal(cypher.counts(path, 7), matrix.counts(path, 7))
+            np.testing.assert_allclose(cypher.counts(path, 7, True), matrix.counts(path, 7, True))
+            assert cypher.instances(path, 7, 0, 5) == matrix.instances(path, 7, 0, 5) != []
+        for path in (parse_path(text, view.schema) for text in ("PDP", "PA", "UPD")):
+            assert abs(cypher.segment(path) - matrix.segment(path)).max() < 1e-12

@@ -5,10 +5,11 @@ import socket
 
 import pytest
 
-from hinkit import Hinkit
+from hinkit import Hinkit, HinkitError
 from hinkit.store import neo4j_connection
 from hinkit.store.neo4j_address import parse_address
 from hinkit.store.neo4j_writer import Writer
+from hinkit.store.query import Query
 from tests.support.neo4j_server import free_ports
 
 SECRET = "s3cr3t-hush"
@@ -104,6 +105,14 @@ def test_a_server_that_never_answers(run, monkeypatch):
         outcome = run(*LOAD, f"bolt://127.0.0.1:{silent.getsockname()[1]}")
     assert outcome.status == 1
     assert "Cannot reach" in outcome.err
+
+
+def test_a_server_that_freezes(neo4j, run, monkeypatch):
+    assert run(*LOAD, neo4j.uri).status == 0
+    store = Hinkit()._store()
+    monkeypatch.setattr(neo4j_connection, "CONNECT_SECONDS", 0.1)
+    with neo4j.frozen(), pytest.raises(HinkitError, match="stopped answering"):
+        store.run(Query("RETURN 1"))
 
 
 def test_a_server_that_dies_during_a_load(neo4j, run, monkeypatch, keeps_secret):

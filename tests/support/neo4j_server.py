@@ -4,11 +4,12 @@ import os
 import re
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -111,6 +112,15 @@ class Neo4jServer:
         self._driver.close()
         self._process.kill()
         self._process.wait()
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """The server keeps its sockets open, and answers nothing."""
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
 
     def run(self, text: str, /, **parameters: Any) -> list[list[Any]]:
         """Run a query with the right to write, as a user of the database would."""
