@@ -155,7 +155,7 @@ class _Case:
         own = told[1:2] if len(steps) > 1 and steps[0].end == path.end else []
         cites = self._item_ids(own)
         source = None if path is scored else spell(scored)
-        if share < 0:
+        if share is not None and share < 0:
             links = "longer chains of such links" if source else "such links"
             sentence += f" The model counts {links} against it."
         return Reason(spell(path), share, sentence, instances, cites, translated_from=source)

@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from hinkit.arrays import NamedArrays
 from hinkit.errors import InputError
@@ -30,16 +32,14 @@ def train(
     With `validate`, which rates the network as it stands, they are those of the best epoch.
     """
     weights = list(network.parameters())
-    optimiser = torch.optim.Adam(weights, settings.learning_rate, fused=weights[0].is_cuda or None)
+    optimiser = _Adam(weights, settings.learning_rate)
     average = kept = _copies(weights)
     best, chosen, most = -math.inf, 0, settings.epochs or settings.most_epochs
     with progress("Training", most) as advance:
         for epoch, losses in enumerate(islice(epochs, most), 1):
             network.train()
             for loss in losses:
-                optimiser.zero_grad()
-                loss.backward()
-                optimiser.step()
+                optimiser.step(loss)
             network.eval()
             _require_finite(weights, settings)
             share = max(_NEWEST_SHARE, 1 / epoch**0.5)
@@ -77,6 +77,41 @@ def load_weights(network: nn.Module, learned: NamedArrays) -> None:
     names = network.state_dict()
     network.load_state_dict({name: torch.tensor(learned[f"weights.{name}"]) for name in names})
     network.eval().requires_grad_(False)
+
+
+class _Adam:
+    """torch's Adam as a function. Its class imports the compiler, which takes seconds."""
+
+    def __init__(self, weights: list[nn.Parameter], rate: float) -> None:
+        self._weights: list[Tensor] = [weight for weight in weights if weight.requires_grad]
+        self._means = list(map(torch.zeros_like, self._weights))
+        self._squares = list(map(torch.zeros_like, self._weights))
+        self._steps = [weight.new_zeros(()) for weight in self._weights]
+        self._options: dict[str, Any] = {
+            "fused": weights[0].is_cuda or torch.__version__ >= "2.4",
+            "lr": rate,
+            "beta1": 0.9,
+            "beta2": 0.999,
+            "eps": 1e-8,
+            "weight_decay": 0,
+            "amsgrad": False,
+            "maximize": False,
+        }
+
+    def step(self, loss: Tensor) -> None:
+        found = torch.autograd.grad(loss, self._weights, materialize_grads=True)
+        # The fused kernel reads memory in order, whatever the strides.
+        gradients = [gradient.contiguous() for gradient in found]
+        with torch.no_grad():
+            adam(
+                self._weights,
+                gradients,
+                self._means,
+                self._squares,
+                [],
+                self._steps,
+                **self._options,
+            )
 
 
 def _require_finite(weights: list[nn.Parameter], settings: TrainingSettings) -> None:
