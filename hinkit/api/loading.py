@@ -73,6 +73,7 @@ class Loading(Querying):
         else:
             self._replace_network(network, described, neo4j)
         info = self.info()
-        for warning in filter(None, [*report.warnings, info.store_problem]):
-            log.warning(warning)
+        for warning in [*report.warnings, info.store_problem]:
+            if warning:
+                log.warning(warning)
         return Loaded(**vars(info), **vars(report))
