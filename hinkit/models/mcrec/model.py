@@ -35,6 +35,7 @@ class MCRec(Recommender):
     Settings = MCRecSettings
     settings: MCRecSettings
     variant: ClassVar[Variant] = Variant()
+    network_class: ClassVar[type[CoAttention]] = CoAttention
 
     def __init__(self, view: View, settings: MCRecSettings) -> None:
         super().__init__(view, settings)
@@ -148,7 +149,7 @@ class MCRec(Recommender):
 
     def _network(self) -> CoAttention:
         lengths = list(map(len, self.paths))
-        return CoAttention(self._numbering.size, self.settings.dim, lengths, self.variant)
+        return self.network_class(self._numbering.size, self.settings.dim, lengths, self.variant)
 
     def _sampler(self, view: View, vectors: Floats) -> Sampler:
         engine = self.engines(self.settings.engine, view)
