@@ -8,10 +8,20 @@ from hinkit.api.loading import Loading
 from hinkit.api.mining import Mining
 from hinkit.api.querying import Querying
 from hinkit.api.recommending import Recommending
+from hinkit.api.reproducing import Reproducing
 from hinkit.api.translating import Translating
 
 
 class Hinkit(
-    Demo, Browsing, Evaluating, Recommending, Translating, Mining, Embedding, Loading, Querying
+    Demo,
+    Browsing,
+    Evaluating,
+    Recommending,
+    Translating,
+    Mining,
+    Embedding,
+    Loading,
+    Querying,
+    Reproducing,
 ):
     """A workspace, and everything that can be done with it."""

@@ -26,6 +26,7 @@ COMMANDS = {
     "recommend": "recommending",
     "explain": "recommending",
     "evaluate": "evaluating",
+    "reproduce": "reproducing",
     "push": "browsing",
     "browse": "browsing",
 }

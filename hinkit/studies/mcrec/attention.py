@@ -12,7 +12,7 @@ from hinkit.studies.rows import Row
 
 USERS = 300
 ITEMS_A_USER = 5
-_QUANTILES = {"5%": 0.05, "25%": 0.25, "median": 0.5, "75%": 0.75, "95%": 0.95}
+QUANTILES = {"5%": 0.05, "25%": 0.25, "median": 0.5, "75%": 0.75, "95%": 0.95}
 
 
 def distribution(model: MCRec, trial: Trial) -> list[Row]:
@@ -34,7 +34,7 @@ def distribution(model: MCRec, trial: Trial) -> list[Row]:
                 "pairs": len(pairs),
                 "with an instance": sum(path in pair for pair in pairs) / len(pairs),
                 "mean": weights.mean().item(),
-                **{name: np.quantile(weights, at).item() for name, at in _QUANTILES.items()},
+                **{name: np.quantile(weights, at).item() for name, at in QUANTILES.items()},
             }
         )
     return rows

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from hinkit.arrays import Bools, Floats
+from hinkit.devices import DeviceName
 from hinkit.evaluation.significance import estimate
 from hinkit.evaluation.trial import Trial
 from hinkit.fingerprint import fingerprint
@@ -16,13 +17,18 @@ from hinkit.models.fitting import fit_model, model_class, tuned_settings
 from hinkit.models.mcrec.model import MCRec
 from hinkit.progress import log
 from hinkit.ranking.metrics import find_hits, ndcg
+from hinkit.settings import SeededSettings
 from hinkit.studies.mcrec.attention import case, distribution
 from hinkit.studies.mcrec.sets import SETS, TRAINING_PERCENT, load_trial, thinned
 from hinkit.studies.rows import Row, Rows
 
 DEPTH = 10
-QUICK_USERS = 150
-QUICK_EPOCHS = 2
+QUICK_USERS = 60
+QUICK_SETTINGS = {"epochs": 2, "pretraining_epochs": 5, "folds": 2, "dim": 16}
+
+
+class StudySettings(SeededSettings, frozen=True):
+    device: DeviceName = "cpu"
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class Runner:
     folder: Path
     rows: Rows
     seed: int = 0
-    device: str = "cpu"
+    device: DeviceName = "cpu"
     quick: bool = False
     _trials: dict[str, Trial] = field(default_factory=dict, init=False)
 
@@ -74,7 +80,7 @@ class Runner:
             "seed": self.seed,
             "device": self.device,
             "paths": ",".join(SETS[run.set].paths[: run.paths]),
-            "epochs": QUICK_EPOCHS if self.quick else None,
+            **(QUICK_SETTINGS if self.quick else {}),
         }
         known = model_class(run.model).Settings.__struct_fields__
         return {name: value for name, value in offered.items() if name in known}

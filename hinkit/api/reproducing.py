@@ -1,0 +1,51 @@
+"""Reproducing the papers' experiments."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hinkit.api.base import ApiBase
+from hinkit.errors import InputError
+
+if TYPE_CHECKING:
+    from hinkit.studies.report import Report
+    from hinkit.studies.rows import Rows
+
+
+class Reproducing(ApiBase):
+    def reproduce_mcrec(
+        self,
+        folder: str | Path,
+        *,
+        out: str | Path | None = None,
+        sets: str | Sequence[str] | None = None,
+        models: str | Sequence[str] | None = None,
+        parts: str | Sequence[str] | None = None,
+        quick: bool = False,
+        report_only: bool = False,
+        device: str | None = None,
+        seed: int | None = None,
+    ) -> "Report":
+        """Run the MCRec paper's experiments on the data in `folder`, and write a report to `out`.
+
+        Runs that `out` already holds are not made again, and the report shows all of them.
+        The workspace's own network is neither needed nor changed.
+        """
+        from hinkit.studies.mcrec.runs import Runner, StudySettings
+        from hinkit.studies.mcrec.study import reproduce
+
+        settings = StudySettings.build({"seed": seed, "device": device})
+        rows = self._study_rows(out, "mcrec-quick" if quick else "mcrec")
+        runner = Runner(Path(folder).expanduser(), rows, settings.seed, settings.device, quick)
+        return reproduce(runner, sets, models, parts, measure=not report_only)
+
+    def _study_rows(self, out: str | Path | None, name: str) -> "Rows":
+        from hinkit.studies.rows import Rows
+
+        folder = Path(out).expanduser() if out else self.workspace.folder / "hinkit-reports" / name
+        if folder.is_file() or folder.suffix.lower() == ".html":
+            raise InputError(
+                f"Cannot write the report to {str(folder)!r}, which is a file's name. Name a "
+                "folder: it gets report.html and the CSV files."
+            )
+        return Rows(folder / "rows")

@@ -1,0 +1,121 @@
+"""A study's results as one HTML page that needs no other file, with each table as CSV beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from importlib import resources
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hinkit.workspace.atomic import replacing
+
+NOT_RUN = "not run"
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>{style}</style>
+<h1>{title}</h1>
+{body}
+</html>
+"""
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    is_warning: bool = False
+
+    def html(self) -> str:
+        opening = '<p class="warning">' if self.is_warning else "<p>"
+        return f"{opening}{escape(self.text)}</p>"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Written to `name`.csv. A missing value is one that was not measured.
+
+    `shown` picks the page's columns, and the page marks the largest value of each of `ranked`.
+    Columns of quoted figures are `quoted`: they are set in grey, and a gap in them is a dash.
+    """
+
+    name: str
+    caption: str
+    frame: pd.DataFrame
+    shown: Sequence[str] | None = None
+    ranked: Sequence[str] = ()
+    quoted: Sequence[str] = ()
+
+    def html(self) -> str:
+        frame = self.frame[list(self.shown or self.frame)]
+        best = {column: frame[column].max() for column in self.ranked}
+
+        def cell(tag: str, column: str, text: str, *styles: str) -> str:
+            styles += ("number",) * pd.api.types.is_numeric_dtype(frame[column])
+            styles += ("faint",) * (column in self.quoted)
+            return f'<{tag} class="{" ".join(styles)}">{escape(text)}</{tag}>'
+
+        def value_cell(column: str, value: Any) -> str:
+            if pd.isna(value):
+                return cell("td", column, "–" if column in self.quoted else NOT_RUN, "faint")
+            return cell("td", column, _text(value), *["best"] * int(value == best.get(column)))
+
+        rows = ["".join(cell("th", column, column) for column in frame)]
+        rows += ["".join(map(value_cell, row, row.values())) for row in frame.to_dict("records")]
+        body = "\n".join(f"<tr>{row}</tr>" for row in rows)
+        caption = escape(f"{self.caption} ({self.name}.csv)")
+        return f'<div class="wide"><table><caption>{caption}</caption>\n{body}\n</table></div>'
+
+
+@dataclass(frozen=True)
+class Charts:
+    """Drawings from `charts`, side by side where there is room."""
+
+    drawings: Sequence[str]
+
+    def html(self) -> str:
+        return f'<div class="charts">{"".join(self.drawings)}</div>'
+
+
+Block = Text | Table | Charts
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """The page that was written, and each table by the name of its CSV file."""
+
+    page: Path
+    tables: dict[str, pd.DataFrame]
+
+
+def write_report(folder: Path, title: str, sections: Sequence[Section]) -> Report:
+    blocks = [block for section in sections for block in section.blocks]
+    tables = {block.name: block.frame for block in blocks if isinstance(block, Table)}
+    for name, frame in tables.items():
+        with replacing(folder / f"{name}.csv") as scratch:
+            frame.to_csv(scratch, index=False)
+    body = "\n".join(
+        "\n".join([f"<h2>{escape(section.title)}</h2>", *(b.html() for b in section.blocks)])
+        for section in sections
+    )
+    style = (resources.files("hinkit.studies") / "report.css").read_text("utf-8")
+    with replacing(page := folder / "report.html") as scratch:
+        scratch.write_text(_PAGE.format(title=escape(title), style=style, body=body), "utf-8")
+    return Report(page, tables)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Integral):
+        return f"{value:,}"
+    return f"{value:.4f}" if isinstance(value, Real) else str(value)
