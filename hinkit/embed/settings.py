@@ -1,9 +1,10 @@
 """The settings of metapath2vec. Nothing heavy is imported here."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
+from hinkit.devices import DeviceName
 from hinkit.settings import Count, SeededSettings
 
 
@@ -19,4 +20,4 @@ class EmbedSettings(SeededSettings, frozen=True):
     epochs: Count = 1
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.05
     threads: Annotated[int, Meta(ge=1, le=256)] = 1
-    device: Literal["cpu"] = "cpu"
+    device: DeviceName = "cpu"

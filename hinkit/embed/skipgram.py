@@ -81,11 +81,11 @@ def noise_pools(visits: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
     A node fills its pool in proportion to a power of its visits.
     """
     sizes = np.diff(bounds)
-    ends = []
+    ends: list[Floats] = []
     for first, size in zip(bounds, sizes, strict=False):
         weights = visits[first : first + size] ** NOISE_EXPONENT
         ends.append((first + size * weights.cumsum() / weights.sum()) * _POOL_PLACES_PER_NODE)
-    places = np.diff(np.concatenate(ends).round().astype(np.int64), prepend=0)
+    places = np.diff(np.concatenate(ends).round(), prepend=0).astype(np.int64)
     return (
         np.repeat(np.arange(len(sizes), dtype=np.int32), sizes),
         bounds * _POOL_PLACES_PER_NODE,

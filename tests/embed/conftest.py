@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 from hinkit.network.view import View
 from tests.support.networks import BOUGHT, IN_CATEGORY, MADE_BY, network_of
@@ -17,3 +18,9 @@ def clubs():
         IN_CATEGORY: [(f"p{m}", f"c{m % 4}") for m in range(80)],
     }
     return View(network_of(rows))
+
+
+@pytest.fixture(scope="session")
+def device():
+    """Where the torch code is tested."""
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from hinkit.embed import walks as numba_walks
 from hinkit.embed.graph import PADDING, WalkGraph
 from hinkit.embed.settings import EmbedSettings
+from hinkit.embed.torch_walks import TorchWalks
 from hinkit.network.notation import parse_path
 from hinkit.network.splits import split_view
 from hinkit.network.view import View
@@ -21,9 +23,9 @@ from tests.support.networks import (
 )
 
 
-@pytest.fixture(params=["numba"])
-def walker(request):
-    return numba_walks.Walks
+@pytest.fixture(params=["numba", "torch"])
+def walker(request, device):
+    return numba_walks.Walks if request.param == "numba" else partial(TorchWalks, device=device)
 
 
 def draw(walker, view, text, **settings):
