@@ -6,6 +6,7 @@ The peer is the query that people write by hand: it matches every walk, and coun
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from statistics import median
 
@@ -15,11 +16,13 @@ from benchmarks.harness import data_folder, scratch_workspace, timed
 from hinkit import Hinkit
 from hinkit.network.notation import parse_path
 from hinkit.store.query import quote
+from hinkit.store.store import QueryTimeoutError
 
 USERS = 15
 PATHS = ("UPDP", "UPAPUP", "UPUPUPUP", "UPGPAPTP")
 # Listing the walks of a longer meta-path takes minutes.
 LONGEST_LISTED = 5
+LISTING_SECONDS = 3
 
 
 def listing_query(kit: Hinkit, text: str) -> str:
@@ -29,6 +32,12 @@ def listing_query(kit: Hinkit, text: str) -> str:
         link = f"-[:{quote(step.relation.name)}]-"
         query += f" MATCH (n{place}){f'<{link}' if step.backward else f'{link}>'}(n{place + 1})"
     return f"{query} RETURN n{len(path)}.id AS item, count(*) AS walks"
+
+
+def list_by_hand(kit: Hinkit, query: str, user: str) -> None:
+    """A query that is stopped counts with the time that it had, which favours the peer."""
+    with suppress(QueryTimeoutError):
+        kit.cypher(query, {"user": user}, timeout=LISTING_SECONDS)
 
 
 def median_ms(calls: list[Callable[[], object]]) -> float:
@@ -53,7 +62,7 @@ def report(kit: Hinkit) -> None:
             print(f"{path:10}{engine:>8}{plain:10.1f}{weighted:10.1f}{instances:11.1f}", flush=True)
         if len(path) - 1 <= LONGEST_LISTED:
             query = listing_query(kit, path)
-            listed = median_ms([partial(kit.cypher, query, {"user": user}) for user in users])
+            listed = median_ms([partial(list_by_hand, kit, query, user) for user in users])
             print(f"{path:10}{'by hand':>8}{listed:10.1f}   ratio to cypher {listed / plain:.2f}")
 
 
