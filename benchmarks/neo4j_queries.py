@@ -10,12 +10,13 @@ from benchmarks.harness import command_cost, data_folder, scratch_workspace, tim
 from benchmarks.neo4j_server import benchmark_server
 from benchmarks.paths import report
 from hinkit import Hinkit
+from hinkit.paths.engine import EngineName
 
 ROUNDS = 3
 
 
 def compare_mining(kit: Hinkit) -> None:
-    engines = ("matrix", "cypher")
+    engines: tuple[EngineName, ...] = ("matrix", "cypher")
     calls = [partial(kit.mine_pairs, max_length=10, engine=engine) for engine in engines]
     by_matrix, by_cypher = (call().pairs[["source", "target", "split"]] for call in calls)
     print(f"{len(by_matrix):,} pairs; the same from both engines: {by_matrix.equals(by_cypher)}")

@@ -1,6 +1,7 @@
 """The commands that look at the network: `info`, `metapaths`, `paths` and `cypher`."""
 
 import json
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -118,7 +119,7 @@ def _print_counts(counts: "pd.DataFrame", most: int) -> None:
 @timeout_option
 def cypher(query: str, timeout: float | None, as_json: bool) -> None:
     """Run a read-only Cypher query on the graph database. A QUERY of - is read from stdin."""
-    text = click.get_text_stream("stdin").read() if query == "-" else query
+    text = sys.stdin.read() if query == "-" else query
     rows = api().cypher(text, **given(timeout=timeout))
     if as_json:
         print_json(rows)

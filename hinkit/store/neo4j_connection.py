@@ -111,7 +111,8 @@ class Neo4jConnection:
         deadline = time.monotonic() + timeout
         while not wait([running], CONNECT_SECONDS).done:
             probe = in_background(self._driver.verify_connectivity)
-            wait([running, probe], 2 * CONNECT_SECONDS, FIRST_COMPLETED)
+            either: list[Future[Any]] = [running, probe]
+            wait(either, 2 * CONNECT_SECONDS, FIRST_COMPLETED)
             if running.done():
                 break
             if not probe.done() or isinstance(probe.exception(), DriverError | OSError):
