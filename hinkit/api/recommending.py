@@ -144,7 +144,7 @@ class Recommending(Trainer):
         score = ranking.scores[0, places] if len(places) else np.zeros(1)
         parts = recommender.parts(one, wanted) if len(places) and most else []
         explainer = self._explainer(view)
-        (record,) = explainer.recommendations(one, wanted, score, parts, most, against=True)
+        (record,) = explainer.recommendations(one, wanted, score, parts, most, in_full=True)
         if not len(places):
             return replace(record, rank=None, note="The model finds nothing to rank this item by.")
         if is_seen:

@@ -95,7 +95,7 @@ def explain(pair: tuple[str, ...], as_json: bool, **options: Any) -> None:
     if record.note:
         print_text(record.note)
     for reason in record.reasons:
-        _print_reason(reason)
+        _print_reason(reason, record.name)
         for instance in reason.instances:
             print_text(_line("", " > ".join(node or "(new)" for node in instance)), dim=True)
     _print_remainder(record)
@@ -111,20 +111,22 @@ def print_recommendations(records: "list[Recommendation]") -> None:
         for record in listed:
             print_text(f"{record.rank:>3}. {_item(record)}, score {record.score:.4g}", bold=True)
             for reason in record.reasons:
-                _print_reason(reason)
+                _print_reason(reason, record.name)
             _print_remainder(record)
             if record.note:
                 print_text(_line("", record.note))
 
 
-def _print_reason(reason: "Reason") -> None:
+def _print_reason(reason: "Reason", item_name: str) -> None:
     source = reason.path or reason.term
     if reason.translated_from:
         source = f"{source}, translated from {reason.translated_from}"
     share = "" if reason.share is None else f"{reason.share:+.3g}"
     if reason.attention is not None:
         source = f"{source}, attention {reason.attention:.2f}"
-    print_text(_line(share, f"{reason.sentence} [{source}]"))
+    # The line above has named the item.
+    story = reason.sentence.split(f"{item_name}: ", 1)[-1]
+    print_text(_line(share, f"{story} [{source}]"))
 
 
 def _print_remainder(record: "Recommendation") -> None:

@@ -1,24 +1,25 @@
 """From the parts of a model's scores to reasons, with evidence and sentences."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from hinkit.arrays import Floats, Ints
 from hinkit.explain.phrases import Phrases
 from hinkit.explain.records import Reason, Recommendation
-from hinkit.explain.term_sentences import tell_term
-from hinkit.explain.tracing import Links, Tracer
-from hinkit.explain.walk_sentences import tell_walk, without_loops
+from hinkit.explain.term_sentences import TermTeller
+from hinkit.explain.tracing import Links, Route, Tracer
+from hinkit.explain.walk_sentences import Teller, Told
 from hinkit.models.audience import Audience
 from hinkit.models.base import Attended, Part
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import format_path
 from hinkit.network.parts import UNKNOWN
-from hinkit.network.schema import NodeType, Step
+from hinkit.network.schema import Step
 from hinkit.network.view import DEGREE_WEIGHTED, View
 
 INSTANCES = 3
@@ -26,8 +27,20 @@ _ITEMS_NAMED = 2
 # A reason from the user's own links leads, if its share is at least this much of the largest.
 _WORTH_LEADING = 0.1
 
-# The faithful short translations of a meta-path, the most faithful first. A short one has none.
+# The faithful translations of a meta-path, the most faithful first. A short one has none.
 Translations = Callable[[MetaPath], list[MetaPath]]
+
+
+class _Way(NamedTuple):
+    """A meta-path as evidence, with all that its walks have in common."""
+
+    path: MetaPath
+    spelling: str
+    codes: list[str]
+    route: Route
+    teller: Teller
+    # The scored meta-path, if this is its translation.
+    source: str | None
 
 
 class Explainer:
@@ -36,7 +49,8 @@ class Explainer:
     def __init__(self, view: View, translations: Translations) -> None:
         self.view = view
         self.translations = translations
-        self.spell = cache(lambda path: format_path(path, view.schema))
+        self.way = cache(self._way)
+        self.ways = cache(self._ways)
 
     @cached_property
     def tracer(self) -> Tracer:
@@ -46,6 +60,23 @@ class Explainer:
     def phrases(self) -> Phrases:
         return Phrases(self.view)
 
+    @cached_property
+    def terms(self) -> TermTeller:
+        return TermTeller(self.phrases)
+
+    def _way(self, path: MetaPath) -> _Way:
+        spelling, codes = format_path(path, self.view.schema), [k.code for k in path.node_types]
+        return _Way(
+            path, spelling, codes, self.tracer.route(path), Teller(self.phrases, path), None
+        )
+
+    def _ways(self, scored: MetaPath) -> list[_Way]:
+        """The translations of a meta-path, and then itself."""
+        own = self.way(scored)
+        return [self.way(p)._replace(source=own.spelling) for p in self.translations(scored)] + [
+            own
+        ]
+
     def recommendations(
         self,
         one: Audience,
@@ -53,17 +84,17 @@ class Explainer:
         scores: Floats,
         parts: list[Part],
         most: int,
-        against: bool = False,
+        in_full: bool = False,
     ) -> list[Recommendation]:
         """One user's `items`, ranked as they stand, each with up to `most` reasons.
 
-        What counts `against` an item is left in the remainder unless it is asked for.
+        Unless `in_full`, the remainder takes what counts against an item or repeats a sentence.
         """
         case, nodes = _Case(self, one, parts), self.view.network.items
         columns = items.tolist(), nodes.ids_of(items), nodes.names_of(items), scores.tolist()
         records = []
         for place, (item, item_id, name, score) in enumerate(zip(*columns, strict=True)):
-            reasons = case.reasons(place, item, most, against)
+            reasons = case.reasons(place, item, most, in_full)
             remainder = score - math.fsum(reason.share or 0 for reason in reasons)
             note = "Nothing in the network speaks for this item." if most and not reasons else None
             ranked = case.user_id, item_id, name, place + 1, score
@@ -76,23 +107,26 @@ class _Case:
 
     def __init__(self, explainer: Explainer, one: Audience, parts: list[Part]) -> None:
         self._explainer, self._one, self._parts = explainer, one, parts
-        self._user = int(one.users[0])
-        self.user_id = self._id(one.view.schema.user, self._user)
+        self._phrases = explainer.phrases
+        self._user, self._item_code = int(one.users[0]), one.view.schema.item.code
+        self.user_id = self._id(one.view.schema.user.code, self._user)
         self._own_links: dict[Step, Links] = {}
         self._shares = np.transpose([part.shares for part in parts]).tolist()
+        self._attention = [part.attention for part in parts if part.attention is not None]
 
-    def reasons(self, place: int, item: int, most: int, against: bool) -> list[Reason]:
-        attended = [one for part in self._parts if part.attention for one in part.attention[place]]
-        if any(part.attention is not None for part in self._parts):
+    def reasons(self, place: int, item: int, most: int, in_full: bool) -> list[Reason]:
+        if self._attention:
+            attended = [one for by_item in self._attention for one in by_item[place]]
             attended.sort(key=lambda one: -one.weight)
-            return [self._attention_reason(one, item) for one in attended[:most]]
+            return [self._attention_reason(one) for one in attended[:most]]
         found: list[Reason] = []
+        told: set[str] = set()
         for share, part in self._in_telling_order(place) if self._parts else []:
-            if len(found) == most or (share < 0 and found and not against):
+            if len(found) == most or (share < 0 and found and not in_full):
                 break
             if part.path is None:
                 found.append(self._term_reason(part, share, place, item))
-            elif reason := self._path_reason(part, share, place, item, found):
+            elif reason := self._path_reason(part, share, place, item, found, told, in_full):
                 found.append(reason)
         return found
 
@@ -108,57 +142,57 @@ class _Case:
         return shares
 
     def _path_reason(
-        self, part: Part, share: float, place: int, item: int, earlier: list[Reason]
+        self,
+        part: Part,
+        share: float,
+        place: int,
+        item: int,
+        earlier: list[Reason],
+        told: set[str],
+        in_full: bool,
     ) -> Reason | None:
-        """Tells a walk that no earlier reason has told, if there is one."""
-        repeat = None
-        for path, walks in self._evidence(part, place, item):
-            for lead, walk in enumerate(walks):
-                sentence = self._sentence(item, tell_walk(self._explainer.phrases, path, walk))
-                choice = path, [walk, *walks[:lead], *walks[lead + 1 :]], sentence
-                if not any(reason.sentence.startswith(sentence) for reason in earlier):
-                    return self._reason(part.path, share, *choice)
-                repeat = repeat or choice
-            # A translation that repeats an earlier reason still beats a long path.
-            if repeat:
-                break
-        return self._reason(part.path, share, *repeat) if repeat else None
+        """Tells a walk that is not among those `told`. Only a full account repeats one."""
+        way, walks = self._evidence(part, place, item)
+        if not walks:
+            return None
+        links = "longer chains of such links" if way.source else "such links"
+        verdict = f" The model counts {links} against it." if share < 0 else ""
+        for lead, walk in enumerate(walks):
+            story = way.teller.tell(walk)
+            if story.text not in told:
+                told.add(story.text)
+                if any(reason.path == way.spelling for reason in earlier):
+                    story = way.teller.tell(walk, again=True)
+                walks.insert(0, walks.pop(lead))
+                return self._reason(way, share, walks, story, verdict)
+        if not in_full:
+            return None
+        verdict = verdict or f" The model counts {links} once more."
+        return self._reason(way, share, walks, way.teller.tell(walks[0]), verdict)
 
-    def _attention_reason(self, attended: Attended, item: int) -> Reason:
-        path, weight, walks = attended
-        sentence = self._sentence(item, tell_walk(self._explainer.phrases, path, walks[0]))
-        return replace(self._reason(path, None, path, walks, sentence), attention=weight)
+    def _attention_reason(self, attended: Attended) -> Reason:
+        way, walks = self._explainer.way(attended.path), attended.walks
+        reason = self._reason(way, None, walks, way.teller.tell(walks[0]))
+        return replace(reason, attention=attended.weight)
 
-    def _evidence(
-        self, part: Part, place: int, item: int
-    ) -> Iterator[tuple[MetaPath, list[list[int]]]]:
-        """The walks of each faithful translation that joins the pair, and then the path's own."""
+    def _evidence(self, part: Part, place: int, item: int) -> tuple[_Way, list[list[int]]]:
+        """The first faithful translation that joins the pair, or else the path itself."""
         assert part.path is not None
-        for path in (*self._explainer.translations(part.path), part.path):
-            step = path.steps[0]
+        for way in self._explainer.ways(part.path):
+            step = way.path.steps[0]
             weighted = part.sources is not None and step == part.path.steps[0]
             links = _source_links(part, place) if weighted else self._links(step)
-            walks = self._explainer.tracer.trace(path, self._user, links, item, INSTANCES)
-            yield path, walks
+            if walks := self._explainer.tracer.trace(way.route, self._user, links, item, INSTANCES):
+                break
+        return way, walks
 
     def _reason(
-        self,
-        scored: MetaPath | None,
-        share: float | None,
-        path: MetaPath,
-        walks: list[list[int]],
-        sentence: str,
+        self, way: _Way, share: float | None, walks: list[list[int]], story: Told, verdict: str = ""
     ) -> Reason:
-        spell, kinds = self._explainer.spell, path.node_types
-        instances = [list(map(self._id, kinds, walk)) for walk in walks]
-        steps, told = without_loops(path, walks[0])
-        own = told[1:2] if len(steps) > 1 and steps[0].end == path.end else []
-        cites = self._item_ids(own)
-        source = None if path is scored else spell(scored)
-        if share is not None and share < 0:
-            links = "longer chains of such links" if source else "such links"
-            sentence += f" The model counts {links} against it."
-        return Reason(spell(path), share, sentence, instances, cites, translated_from=source)
+        instances = [list(map(self._id, way.codes, walk)) for walk in walks]
+        cites = self._item_ids([] if story.own_item is None else [story.own_item])
+        sentence = self._sentence(walks[0][-1], story.text) + verdict
+        return Reason(way.spelling, share, sentence, instances, cites, way.source)
 
     def _term_reason(self, part: Part, share: float, place: int, item: int) -> Reason:
         cited: list[int] = []
@@ -170,13 +204,13 @@ class _Case:
             best = np.argsort(-pulls, kind="stable")[:_ITEMS_NAMED]
             cited = nodes[best[pulls[best] > 0]].tolist()
         is_new = self._user == UNKNOWN
-        story = tell_term(self._explainer.phrases, part.label, item, cited, share > 0, is_new)
+        story = self._explainer.terms.tell(part.label, item, cited, share > 0, is_new)
         cites = self._item_ids(cited)
         return Reason(None, share, self._sentence(item, story), [], cites, term=part.label)
 
     def _sentence(self, item: int, story: str) -> str:
         stop = "" if story.endswith(".") else "."
-        return f"{self._explainer.phrases.title(item)}: {story}{stop}"
+        return f"{self._phrases.title(item)}: {story}{stop}"
 
     def _links(self, step: Step) -> Links:
         if step not in self._own_links:
@@ -185,15 +219,16 @@ class _Case:
         return self._own_links[step]
 
     def _item_ids(self, items: list[int]) -> list[str]:
-        return [self._explainer.phrases.node(self._one.view.schema.item.code, n).id for n in items]
+        return [self._phrases.node(self._item_code, item).id for item in items]
 
-    def _id(self, kind: NodeType, node: int) -> str | None:
-        return None if node == UNKNOWN else self._explainer.phrases.node(kind.code, node).id
+    def _id(self, code: str, node: int) -> str | None:
+        return None if node == UNKNOWN else self._phrases.node(code, node).id
 
 
 def _source_links(part: Part, place: int) -> Links:
     sources = part.sources
     assert sources is not None
-    row = place if sources.shape[0] > 1 else 0
-    span = slice(sources.indptr[row], sources.indptr[row + 1])
+    if len(sources.indptr) == 2:
+        return Links(sources.indices, sources.data)
+    span = slice(sources.indptr[place], sources.indptr[place + 1])
     return Links(sources.indices[span], sources.data[span])

@@ -8,7 +8,7 @@ import numpy as np
 
 from hinkit.explain import english
 from hinkit.explain.predicates import Predicate, predicate
-from hinkit.network.schema import NodeType, Relation, Step
+from hinkit.network.schema import Relation, Step
 from hinkit.network.view import View
 
 _CODE = re.compile(r"\S*\d\S*")
@@ -21,8 +21,8 @@ _GAP = "\0"
 class Node(NamedTuple):
     id: str
     name: str
-    # Whether it has no name but an id such as `242`.
-    is_code: bool
+    # The name, but a bare code says little and so gets its type: `movie 242`.
+    label: str
 
 
 class Phrases:
@@ -32,6 +32,7 @@ class Phrases:
         self.view = view
         self._says = {one.name: self._predicate(one) for one in view.schema.relations}
         self._nodes = {kind.code: nodes for kind, nodes in view.network.nodes.items()}
+        self._nouns = {kind.code: english.noun(kind.name) for kind in view.schema.node_types}
         self._frames: dict[tuple[str, bool, str], list[str]] = {}
         self.node = lru_cache(_NODES_KEPT)(self._read_node)
 
@@ -43,24 +44,18 @@ class Phrases:
         """The recommended item, once it has been named."""
         return f"this {english.noun(self.view.schema.item.name)}"
 
-    def name(self, kind: NodeType, node: int) -> str:
-        """A bare code says little, so it gets its type: `movie 242`."""
-        _, name, is_code = self.node(kind.code, node)
-        return f"{english.noun(kind.name)} {name}" if is_code else name
-
     def title(self, item: int) -> str:
-        kind = self.view.schema.item
-        name = self.name(kind, item)
-        return name[0].upper() + name[1:] if self.node(kind.code, item).is_code else name
+        _, name, label = self.node(self.view.schema.item.code, item)
+        return name if label == name else label[0].upper() + label[1:]
 
-    def end_of(self, step: Step, node: int) -> str:
-        """A node as the object of a step: `Michael Mann`, but `the genre Crime`."""
+    def noun_before(self, step: Step) -> str | None:
+        """What to call the object of a step: plain `Michael Mann`, but `the genre Crime`."""
         says = self.says(step)
-        needs_noun = says.is_role or says.rest.rpartition(" ")[2] == "in"
-        needs_noun |= (step.relation.phrase or "").endswith(says.noun)
-        if needs_noun and not step.backward and step.end != self.view.schema.item:
-            return f"the {says.noun} {self.node(step.end.code, node).name}"
-        return self.name(step.end, node)
+        if step.backward or step.end == self.view.schema.item:
+            return None
+        wording = step.relation.phrase or " ".join(english.words(step.relation.name))
+        is_needed = says.is_role or says.rest.rpartition(" ")[2] == "in"
+        return says.noun if is_needed or wording.endswith(says.noun) else None
 
     def does(self, step: Step, end: str, subject: str = "one") -> str:
         """What the start of a step does to `end`. `subject` is "one", "many" or "you"."""
@@ -95,7 +90,8 @@ class Phrases:
     def _read_node(self, code: str, number: int) -> Node:
         nodes = self._nodes[code]
         node_id, name = nodes.ids[number].as_py(), nodes.names[number].as_py()
-        return Node(node_id, name, name == node_id and bool(_CODE.fullmatch(name)))
+        is_code = name == node_id and _CODE.fullmatch(name)
+        return Node(node_id, name, f"{self._nouns[code]} {name}" if is_code else name)
 
     def _predicate(self, relation: Relation) -> Predicate:
         says, values = predicate(relation, self.view.schema), self.view.edges(relation).value
@@ -103,12 +99,3 @@ class Phrases:
         if _PRAISE.fullmatch(says.verb) and values is not None and len(np.unique(values)) > 1:
             return Predicate("rated", "", says.noun)
         return says
-
-
-def people(count: int, other: bool = False) -> str:
-    return f"{count:,} {'other ' * other}{'person' if count == 1 else 'people'}"
-
-
-def number_of(count: int) -> str:
-    """The `subject` that `Phrases.does` takes after a count."""
-    return "one" if count == 1 else "many"

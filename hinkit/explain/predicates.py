@@ -91,7 +91,8 @@ def _from_name(relation: Relation, schema: Schema) -> list[str]:
     """A phrase for a relation that has none: `MADE_BY` gives `is made by`."""
     parts = english.words(relation.name)
     source = english.noun(relation.source.name).split()
-    if parts[: len(source)] == source and len(parts) > len(source):
+    # `MOVIE_GENRE` repeats its source's type, but `MEMBER_OF` needs the word.
+    if parts[: len(source)] == source and parts[len(source) :] not in ([], ["of"]):
         parts = parts[len(source) :]
     adverb = parts[:1] if len(parts) > 1 and parts[0] in _ADVERBS else []
     first, *rest = parts[len(adverb) :]

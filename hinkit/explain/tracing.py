@@ -37,7 +37,7 @@ class _Graph(NamedTuple):
     damping: Floats
 
 
-class _Route(NamedTuple):
+class Route(NamedTuple):
     """By place in a walk: its type, where its flows start, and the rows that lead on and back."""
 
     kinds: Ints
@@ -60,37 +60,34 @@ class Tracer:
             np.concatenate([view.matrix(step).indices for step in steps], dtype=np.int32),
             np.maximum(stacked, 1) ** -DEGREE_WEIGHTED[0],
         )
-        self._routes: dict[MetaPath, _Route] = {}
 
     def trace(
-        self, path: MetaPath, user: int, links: Links, item: int, limit: int
+        self, route: Route, user: int, links: Links, item: int, limit: int
     ) -> list[list[int]]:
         """Up to `limit` walks as node numbers, each from another link, the largest flow first.
 
         A walk revisits a node only where no other was found.
         """
-        walks = np.empty((limit, len(path) + 1), np.int64)
+        walks = np.empty((limit, len(route.kinds)), np.int64)
         walks[:, 0] = user
         nodes, weights = links.nodes.astype(np.int64), links.weights.astype(np.float64)
-        found = _trace(self._graph, self._route(path), nodes, weights, int(item), walks)
+        found = _trace(self._graph, route, nodes, weights, int(item), walks)
         return walks[:found].tolist()
 
-    def _route(self, path: MetaPath) -> _Route:
-        if (route := self._routes.get(path)) is None:
-            kinds, rows = path.node_types, self._first_row
-            route = self._routes[path] = _Route(
-                np.array([self._view.schema.node_types.index(kind) for kind in kinds], np.int64),
-                # The first two places need no flows of their own.
-                np.cumsum([0, 0, 0, *map(self._view.size, kinds[2:])], dtype=np.int64),
-                np.array([rows[step] for step in path.steps], np.int64),
-                np.array([_NONE, *(rows[step.flip()] for step in path.steps)], np.int64),
-            )
-        return route
+    def route(self, path: MetaPath) -> Route:
+        kinds, rows = path.node_types, self._first_row
+        return Route(
+            np.array([self._view.schema.node_types.index(kind) for kind in kinds], np.int64),
+            # The first two places need no flows of their own.
+            np.cumsum([0, 0, 0, *map(self._view.size, kinds[2:])], dtype=np.int64),
+            np.array([rows[step] for step in path.steps], np.int64),
+            np.array([_NONE, *(rows[step.flip()] for step in path.steps)], np.int64),
+        )
 
 
 @njit(cache=True, nogil=True)
 def _trace(
-    graph: _Graph, route: _Route, nodes: Ints, weights: Floats, item: int, walks: Ints
+    graph: _Graph, route: Route, nodes: Ints, weights: Floats, item: int, walks: Ints
 ) -> int:
     flows = _flows(graph, route, item)
     worth = np.empty(len(nodes))
@@ -113,7 +110,7 @@ def _trace(
 
 
 @register_jitable
-def _flows(graph: _Graph, route: _Route, item: int) -> Floats:
+def _flows(graph: _Graph, route: Route, item: int) -> Floats:
     """From the third place on, each node's count to the item, damped as the step to it is."""
     last = len(route.onward)
     flows = np.zeros(route.layers[-1])
@@ -136,7 +133,7 @@ def _flows(graph: _Graph, route: _Route, item: int) -> Floats:
 
 
 @register_jitable
-def _first_flow(graph: _Graph, route: _Route, flows: Floats, node: int, item: int) -> float:
+def _first_flow(graph: _Graph, route: Route, flows: Floats, node: int, item: int) -> float:
     if len(route.onward) == 1:
         return 1.0 if node == item else 0.0
     row, layer, total = route.onward[1] + node, route.layers[2], 0.0
@@ -158,7 +155,7 @@ def _take_best(worth: Floats) -> int:
 
 @register_jitable
 def _follow(
-    graph: _Graph, route: _Route, flows: Floats, walk: Ints, item: int, revisits: np.bool_
+    graph: _Graph, route: Route, flows: Floats, walk: Ints, item: int, revisits: np.bool_
 ) -> bool:
     """Complete a walk from its first two nodes by the largest flows, backing out of dead ends."""
     if not revisits and _is_taken(route, walk, 1, walk[1], item):
@@ -182,7 +179,7 @@ def _follow(
 
 
 @register_jitable
-def _is_taken(route: _Route, walk: Ints, place: int, node: int, item: int) -> bool:
+def _is_taken(route: Route, walk: Ints, place: int, node: int, item: int) -> bool:
     kind = route.kinds[place]
     taken = place < len(walk) - 1 and kind == route.kinds[-1] and node == item
     for earlier in range(place):

@@ -1,94 +1,155 @@
 """One walk in plain English: "you watched Collateral, also directed by Michael Mann".
 
 Other users are never named. The walk is cut at its named nodes, and each stretch becomes a clause:
-a link, a node that two others share, or a count of the people in between.
+a link, a node that two others share, or a count of the people in between. All walks of a meta-path
+read alike, so its wording is made once, with blanks for the names and the counts.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
-from hinkit.arrays import Ints
-from hinkit.explain.phrases import Phrases, number_of, people
+from hinkit.explain.crowds import Crowd
+from hinkit.explain.phrases import Phrases
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import Step
-from hinkit.network.view import View
+
+# A blank's number stands between two of these.
+_BLANK = "\ue000"
+
+# The words for a blank, from a walk's nodes and its counts of people.
+_Filler = Callable[[list[int], list[int]], str]
+
+
+class Told(NamedTuple):
+    """`own_item` is the user's own item that the text starts from, if there is one."""
+
+    text: str
+    own_item: int | None
+
+
+class Teller:
+    """Tells the walks of one meta-path from a user to an item, to that user."""
+
+    def __init__(self, phrases: Phrases, path: MetaPath) -> None:
+        self._phrases, self._steps = phrases, path.steps
+        self._codes = [kind.code for kind in path.node_types]
+        self._starts_from_item = len(path) > 1 and path.steps[0].end == path.end
+        self._crowds = [
+            Crowd(phrases.view, path.steps, start, end)
+            for start, end in _stretches(path.steps, phrases)
+            if path.steps[start].end == path.start
+        ]
+        self._wordings: dict[tuple[bool, ...], _Wording] = {}
+        self._shorter: dict[tuple[int, ...], Teller] = {}
+
+    def tell(self, walk: list[int], again: bool = False) -> Told:
+        """`again` words it to follow another walk of the same meta-path."""
+        visits = list(zip(self._codes, walk, strict=True))
+        if len(set(visits)) < len(visits):
+            places = _without_loops(visits)
+            if places not in self._shorter:
+                steps = tuple(self._steps[place - 1] for place in places[1:])
+                self._shorter[places] = Teller(self._phrases, MetaPath(steps))
+            return self._shorter[places].tell([walk[place] for place in places], again)
+        counts = [crowd.count(walk) for crowd in self._crowds]
+        form = again, *(count == 1 for count in counts)
+        if form not in self._wordings:
+            self._wordings[form] = _Wording(self._phrases, self._steps, again, form[1:])
+        text = self._wordings[form].fill(walk, counts)
+        return Told(text, walk[1] if self._starts_from_item else None)
+
+
+def _without_loops(visits: list[tuple[str, int]]) -> tuple[int, ...]:
+    """The places to keep. A stretch that comes back to where it began has nothing to tell."""
+    kept: dict[tuple[str, int], int] = {}
+    for place, visit in enumerate(visits):
+        first = kept.setdefault(visit, place)
+        kept = {earlier: at for earlier, at in kept.items() if at <= first}
+    return tuple(kept.values())
+
+
+def _stretches(steps: tuple[Step, ...], phrases: Phrases) -> list[tuple[int, int]]:
+    """The places at which each clause starts and ends."""
+    user, stretches, place = phrases.view.schema.user, [], 0
+    while place < len(steps):
+        step, end = steps[place], place + 1
+        if step.end == user:
+            while steps[end - 1].end == user:
+                end += 1
+        elif step.start not in (user, step.end) and steps[end : end + 1] == (step.flip(),):
+            end += 1
+        stretches.append((place, end))
+        place = end
+    return stretches
 
 
 class _Clause(NamedTuple):
-    """`attached` says the same as a tail to "you watched Collateral", where there is a way to."""
+    """`joined` says both the first clause and this one, where there is a shorter way to."""
 
     text: str
-    attached: str | None = None
+    joined: str | None = None
 
 
-def tell_walk(phrases: Phrases, path: MetaPath, walk: list[int]) -> str:
-    """What a walk from a user to an item says, told to that user."""
-    return _Telling(phrases, *without_loops(path, walk)).text()
+class _Wording:
+    """Step `n` leads from place `n` to the next. `alone` says which crowds are one person."""
 
+    def __init__(
+        self, phrases: Phrases, steps: tuple[Step, ...], again: bool, alone: tuple[bool, ...]
+    ) -> None:
+        self.phrases, self.steps, self.again = phrases, steps, again
+        self._crowds = enumerate(alone)
+        self._fillers: list[_Filler] = []
+        self._clauses: list[_Clause] = []
+        for start, end in _stretches(steps, phrases):
+            if steps[start].end == phrases.view.schema.user:
+                self._clauses.append(self._crowd(start, end))
+            else:
+                self._clauses.append(self._shared(start) if end > start + 1 else self._link(start))
+        self._pieces = self._text().split(_BLANK)
+        self._blanks = [self._fillers[int(number)] for number in self._pieces[1::2]]
 
-def without_loops(path: MetaPath, walk: list[int]) -> tuple[list[Step], list[int]]:
-    """A stretch that comes back to where it began has nothing to tell."""
-    steps: list[Step] = []
-    visited = [(path.start.code, walk[0])]
-    for step, node in zip(path.steps, walk[1:], strict=True):
-        if (here := (step.end.code, node)) in visited:
-            place = visited.index(here)
-            del visited[place + 1 :], steps[place:]
-        else:
-            visited.append(here)
-            steps.append(step)
-    return steps, [node for _, node in visited]
+    def fill(self, walk: list[int], counts: list[int]) -> str:
+        pieces = self._pieces.copy()
+        pieces[1::2] = [blank(walk, counts) for blank in self._blanks]
+        return "".join(pieces)
 
-
-class _Telling:
-    """Step `n` leads from the node at place `n` to the next."""
-
-    def __init__(self, phrases: Phrases, steps: list[Step], nodes: list[int]) -> None:
-        self.phrases, self.steps, self.nodes = phrases, steps, nodes
-
-    def text(self) -> str:
-        clauses = self._clauses()
+    def _text(self) -> str:
+        clauses = self._clauses
         texts = [clause.text for clause in clauses]
-        if len(clauses) > 1 and clauses[1].attached:
-            texts[:2] = [f"{texts[0]}, {clauses[1].attached}"]
+        if len(clauses) > 1 and clauses[1].joined:
+            texts[:2] = [clauses[1].joined]
         elif len(clauses) == 2:
             return ", and ".join(texts)
         return "; ".join(texts)
 
-    def _clauses(self) -> list[_Clause]:
-        steps, user = self.steps, self.phrases.view.schema.user
-        clauses, place = [], 0
-        while place < len(steps):
-            step, end = steps[place], place + 1
-            if step.end == user:
-                while steps[end - 1].end == user:
-                    end += 1
-                clauses.append(self._crowd(place, end))
-            elif step.start not in (user, step.end) and steps[end : end + 1] == [step.flip()]:
-                end += 1
-                clauses.append(self._shared(place))
-            else:
-                clauses.append(self._link(place))
-            place = end
-        return clauses
+    def _blank(self, filler: _Filler) -> str:
+        self._fillers.append(filler)
+        return f"{_BLANK}{len(self._fillers) - 1}{_BLANK}"
 
     def _name(self, place: int, reached_by: Step | None = None) -> str:
+        phrases = self.phrases
         if place == 0:
             return "you"
         if place == len(self.steps):
-            return self.phrases.this
-        if reached_by:
-            return self.phrases.end_of(reached_by, self.nodes[place])
-        return self.phrases.name(self.steps[place].start, self.nodes[place])
+            return phrases.this
+        code = self.steps[place].start.code
+        if reached_by and (noun := phrases.noun_before(reached_by)):
+            name = self._blank(lambda walk, _: phrases.node(code, walk[place]).name)
+            return f"the {noun} {name}"
+        return self._blank(lambda walk, _: phrases.node(code, walk[place]).label)
+
+    def _after_first(self, tail: str) -> str:
+        return f"{self._clauses[0].text}, {tail}"
 
     def _link(self, place: int) -> _Clause:
         step, start, end = self.steps[place], place, place + 1
         if step.backward:
             step, start, end = step.flip(), end, start
         does = self.phrases.does(step, self._name(end, step), "one" if start else "you")
-        attaches = start == 1 and end == 2
-        return _Clause(f"{self._name(start)} {does}", f"which {does}" if attaches else None)
+        if self.again and start == 0:
+            does = _with_also(does)
+        joined = self._after_first(f"which {does}") if (start, end) == (1, 2) else None
+        return _Clause(f"{self._name(start)} {does}", joined)
 
     def _shared(self, place: int) -> _Clause:
         phrases, step = self.phrases, self.steps[place]
@@ -105,45 +166,40 @@ class _Telling:
         if (place, len(self.steps)) != (1, 3) or (step.backward and not says.inverted()):
             return _Clause(text)
         does = phrases.does(step, middle)
-        is_state = does.startswith("is ")
-        also = "also " + does.removeprefix("is ").removeprefix("also ")
-        return _Clause(text, also if is_state else f"which {also}")
+        also = "likewise " if self.again else "also "
+        also += does.removeprefix("is ").removeprefix("also ")
+        return _Clause(text, self._after_first(also if does.startswith("is ") else f"which {also}"))
 
     def _crowd(self, start: int, end: int) -> _Clause:
-        """Counts the people who could stand just after `start`, with the same named nodes."""
         phrases, (first, second, *rest) = self.phrases, self.steps[start:end]
-        named = self.nodes[start], self.nodes[end]
-        count = _count_people(phrases.view, self.steps[start:end], *named, you=self.nodes[0])
+        number, is_alone = next(self._crowds)
+        count = self._blank(lambda _, counts: f"{counts[number]:,}")
+        subject, people = ("one", "person") if is_alone else ("many", "people")
         goal = self._name(end, self.steps[end - 1])
         for step in reversed(rest):
             goal = f"someone who {phrases.does(step, goal)}"
-        subject = number_of(count)
         onward = phrases.does(second, goal, subject)
         if start == 0:
             if kin := phrases.kin(first):
-                return _Clause(f"{count:,} of your {kin} {onward}")
-            return _Clause(f"you {phrases.does(first, f'{people(count)} who {onward}', 'you')}")
-        crowd, origin = people(count, other=True), self._name(start, first.flip())
+                return _Clause(f"{count} of your {kin} {onward}")
+            return _Clause(f"you {phrases.does(first, f'{count} {people} who {onward}', 'you')}")
+        crowd, origin = f"{count} other {people}", self._name(start, first.flip())
         if second == first.flip() and not rest:
             text = f"{crowd} {phrases.does(second, f'both {origin} and {goal}', subject)}"
         else:
             text = f"{crowd} who {phrases.does(first.flip(), origin, subject)} {onward}"
-        like_you = start == 1 and first == self.steps[0].flip() and not self.steps[0].backward
-        return _Clause(text, f"like {crowd} who {onward}" if like_you else None)
+        if start != 1 or first != self.steps[0].flip() or self.steps[0].backward:
+            return _Clause(text)
+        if phrases.says(first).is_role:
+            return _Clause(text, f"you share {origin} with {crowd} who {onward}")
+        if self.again:
+            does = _with_also(phrases.does(first.flip(), origin, subject))
+            return _Clause(text, f"{crowd} who {onward} {does}, like you")
+        return _Clause(text, self._after_first(f"like {crowd} who {onward}"))
 
 
-def _count_people(view: View, steps: list[Step], start: int, end: int, you: int) -> int:
-    """How many users next to `start` lead on to `end`. `you` is no one's go-between."""
-    reached = np.array([end])
-    for step in reversed(steps[1:]):
-        reached = _neighbours(view, step.flip(), reached)
-        reached = reached[reached != you]
-    near = _neighbours(view, steps[0], np.array([start]))
-    return int((near[near.searchsorted(reached).clip(max=len(near) - 1)] == reached).sum())
-
-
-def _neighbours(view: View, step: Step, nodes: Ints) -> Ints:
-    matrix = view.matrix(step)
-    if len(nodes) == 1:
-        return matrix.indices[matrix.indptr[nodes[0]] : matrix.indptr[nodes[0] + 1]]
-    return np.unique(matrix[nodes].indices)
+def _with_also(does: str) -> str:
+    verb, _, rest = does.partition(" ")
+    if verb == "also":
+        return does
+    return f"{verb} also {rest}" if verb in ("is", "are", "was", "were") else f"also {does}"

@@ -44,6 +44,9 @@ class Step:
     relation: Relation
     backward: bool = False
 
+    def __hash__(self) -> int:
+        return hash((self.relation.name, self.backward))
+
     @property
     def start(self) -> NodeType:
         return self.relation.target if self.backward else self.relation.source

@@ -133,6 +133,19 @@ def test_a_path_with_no_walk_is_no_reason_and_a_negative_share_says_so():
     assert record.remainder == 5
 
 
+def test_only_a_full_account_repeats_a_sentence():
+    view = View(network_of({BOUGHT: [("ann", "tent"), ("bo", "tent"), ("bo", "stove")]}))
+    short, long = (parse_path(text, view.schema) for text in ("UPUP", "UPUPUP"))
+    explainer = Explainer(view, lambda path: [short] if path == long else [])
+    parts = [Part(np.array([2.0]), short), Part(np.array([1.0]), long)]
+    asked = Audience(view, np.array([0])), view.network.items.find(["stove"]), np.array([3.0])
+    (brief,), (full,) = (explainer.recommendations(*asked, parts, 3, one) for one in (False, True))
+    assert (len(brief.reasons), brief.remainder) == (1, 1)
+    assert full.reasons[1].sentence == (
+        f"{brief.reasons[0].sentence} The model counts longer chains of such links once more."
+    )
+
+
 @pytest.fixture
 def cold(tmp_path):
     """`new` has a city and no history; `lamp` has a brand and no buyer."""

@@ -15,12 +15,14 @@ def items(outcome):
 def test_json_keys(shop, run):
     records = run("recommend", 1, 2, "--top", 2, "--json").json
     assert [(r["user"], r["rank"]) for r in records] == [("1", 1), ("1", 2), ("2", 1), ("2", 2)]
-    explained = run("explain", 1, records[0]["item"], "--json").json
+    item = records[0]["item"]
+    explained = run("explain", 1, item, "--json").json
     for record in (records[0], explained):
         assert {"user", "item", "rank", "score", "reasons", "remainder", "name"} <= set(record)
         assert {"path", "share", "sentence", "instances"} <= set(record["reasons"][0])
-    assert records[0]["reasons"][0]["sentence"] in run("recommend", 1).out
-    assert explained["reasons"][0]["sentence"] in run("explain", 1, records[0]["item"]).out
+    for record, asking in ((records[0], ("recommend", 1)), (explained, ("explain", 1, item))):
+        printed, story = run(*asking).out, record["reasons"][0]["sentence"].partition(": ")[2]
+        assert story in printed and f"{record['name']}: " not in printed
 
 
 def test_seen_items_come_only_on_request(shop, run):

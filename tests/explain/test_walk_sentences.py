@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from hinkit.explain.phrases import Phrases
-from hinkit.explain.walk_sentences import tell_walk
+from hinkit.explain.term_sentences import TermTeller
+from hinkit.explain.walk_sentences import Teller
 from hinkit.network.notation import parse_path
 from hinkit.network.schema import NodeType, Relation
 from hinkit.network.view import View
@@ -39,11 +40,11 @@ ROWS = {
 }
 
 
-def told(rows, text, *ids):
+def told(rows, text, *ids, again=False):
     view = View(network_of(rows))
     path = parse_path(text, view.schema)
     walk = [int(view.network.numbers(k, [i])[0]) for k, i in zip(path.node_types, ids, strict=True)]
-    return tell_walk(Phrases(view), path, walk)
+    return Teller(Phrases(view), path).tell(walk, again).text
 
 
 @pytest.mark.parametrize(
@@ -92,6 +93,57 @@ def told(rows, text, *ids):
 )
 def test_sentences(path, walk, sentence):
     assert told(ROWS, path, "Ann", *walk.split("/")) == sentence
+
+
+def test_a_second_walk_of_a_meta_path_is_worded_as_one():
+    assert (
+        told(ROWS, "UMUM", "Ann", "Collateral", "Bo", "Heat", again=True)
+        == "2 other people who watched this movie also watched Collateral, like you"
+    )
+    assert (
+        told(ROWS, "UMDM", "Ann", "Collateral", "Michael Mann", "Heat", again=True)
+        == "you also watched Collateral, likewise directed by Michael Mann"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence"),
+    [
+        ("MEMBER_OF", "you are a member of Kino, like 1 other person who watched this movie"),
+        ("HAS_CLUB", "you share the club Kino with 1 other person who watched this movie"),
+        ("ON_CLUB", "you are on the club Kino, like 1 other person who watched this movie"),
+    ],
+)
+def test_relations_named_after_their_types(name, sentence):
+    member = NodeType("Member", "U")
+    rows = {
+        replace(WATCHED, source=member): [("Bo", "Heat")],
+        Relation(name, member, NodeType("Club", "C")): [("Ann", "Kino"), ("Bo", "Kino")],
+    }
+    assert told(rows, "UCUM", "Ann", "Kino", "Bo", "Heat") == sentence
+
+
+@pytest.mark.parametrize(
+    ("label", "sentence"),
+    [
+        ("trend", "its popularity around the time you were last active counts in its favour"),
+        (
+            "standing",
+            "its mean rating is 3.5, and people typically come to it after 1 other movie, "
+            "which counts in its favour",
+        ),
+    ],
+)
+def test_terms_that_are_no_meta_path(label, sentence):
+    ratings = [
+        ("Ann", "Gigli", 1, 1),
+        ("Ann", "Heat", 2, 5),
+        ("Bo", "Up", 3, 4),
+        ("Bo", "Heat", 4, 2),
+    ]
+    view = View(network_of({replace(WATCHED, name="RATED"): ratings}))
+    (heat,) = view.network.items.find(["Heat"])
+    assert TermTeller(Phrases(view)).tell(label, heat, [], True, False) == sentence
 
 
 @pytest.mark.parametrize("name", ["RATED", "LIKES"])
