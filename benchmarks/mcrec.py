@@ -40,9 +40,10 @@ def whole_run(trial: Trial) -> None:
     ranking, lists = timed(lambda: trial.lists(model))
     found = trial.measure(lists, trial.split.users)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    gigabytes = peak / 2 ** (30 if sys.platform == "darwin" else 20)
     print(
         f"Whole run: {fitting:.0f} s to fit ({tuned_settings(model)}) and {ranking:.0f} s to rank, "
-        f"{time.process_time():.0f} CPU-s, {peak / 2 ** (30 if sys.platform == 'darwin' else 20):.2f} GB"
+        f"{time.process_time():.0f} CPU-s, {gigabytes:.2f} GB"
     )
     print(
         *(f"{name}@10 {found[f'{name}@10'].mean():.4f}" for name in ("precision", "recall", "ndcg"))

@@ -18,7 +18,7 @@ from tests.support.tastes import CATEGORIES, ITEMS, USERS, purchases, taste_netw
 
 def settings_of(name):
     """MCRec trains many networks in one fit, so it gets few folds and fixed epochs."""
-    quick = {"folds": 2, "pretraining_epochs": 10, "epochs": 20, "dim": 16, "learning_rate": 0.01}
+    quick = {"folds": 2, "pretraining_epochs": 10, "epochs": 6, "dim": 16, "learning_rate": 0.01}
     return {"seed": 3} | (quick if name.startswith("mcrec") else {})
 
 

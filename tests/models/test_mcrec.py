@@ -17,7 +17,7 @@ from tests.support.networks import BOUGHT, PRODUCT, VIEWED, store_network
 from tests.support.tastes import CATEGORIES, ITEMS, USERS, purchases, taste_network
 from tests.support.walks import list_walks
 
-QUICK = {"folds": 2, "pretraining_epochs": 10, "epochs": 15, "dim": 16, "learning_rate": 0.01}
+QUICK = {"folds": 2, "pretraining_epochs": 10, "epochs": 6, "dim": 16, "learning_rate": 0.01}
 SET = [word for name, value in QUICK.items() for word in ("--set", f"{name}={value}")]
 
 

@@ -24,7 +24,8 @@ from hinkit.network.splits import Split
 from hinkit.ranking.metrics import find_hits, ndcg
 from hinkit.ranking.topk import NO_ITEM, top_k
 
-_STEPS = 200
+# The network needs hundreds of steps to learn anything, so little data gets small batches.
+_STEPS, _SMALLEST_BATCH = 200, 32
 # A user's search serves any number of items, so several epochs' negatives are drawn at once.
 _EPOCHS_A_DRAW = 8
 _CELLS_A_DRAW = 2**27
@@ -64,6 +65,7 @@ def epochs(
     rng, count = np.random.default_rng(settings.seed), settings.negatives
     vectors = [torch.as_tensor(fold.vectors, device=settings.device) for fold in folds]
     cells = sum(len(fold.pairs) * count * np.prod(fold.sampler.shape) for fold in folds)
+    steps = _STEPS // settings.folds
     most = min(_EPOCHS_A_DRAW, settings.epochs or settings.most_epochs)
     rounds = int(np.clip(_CELLS_A_DRAW // max(cells, 1), 1, most))
 
@@ -78,7 +80,7 @@ def epochs(
         batches = [
             (place, rows)
             for place, fold in enumerate(folds)
-            for rows in batch_rows(len(fold.pairs), settings, _STEPS // settings.folds, rng)
+            for rows in batch_rows(len(fold.pairs), settings, steps, rng, _SMALLEST_BATCH)
         ]
         for number in rng.permutation(len(batches)):
             place, rows = batches[number]

@@ -51,7 +51,8 @@ class Scoring:
         return np.stack([items @ self._user_vector(one) for one in audience.blocks(1)])
 
     def attend(self, one: Audience, items: Ints) -> Attention:
-        numbering, table, terms = self._numbering, self._table, self._terms
+        numbering, table = self._numbering, self._table
+        terms = self._terms if one.items is None else None
         if one.items is None:
             user = numbering.users.start + one.users[0]
             contexts = self._sampler.contexts(one.users.repeat(len(items)), items)
@@ -59,7 +60,7 @@ class Scoring:
             user, vectors = numbering.newcomer, self._vectors.copy()
             vectors[user] = self._user_vector(one)
             contexts = self._sampler.newcomer_contexts(one, items, self._priority(vectors))
-            table, terms = torch.tensor(vectors, device=self._device), None
+            table = torch.tensor(vectors, device=self._device)
         arrays = np.full(len(items), user), numbering.items.start + items, contexts
         found = Attention(np.empty(len(items)), np.empty(contexts.shape[:2]), contexts)
         with _TORCH, one_thread():

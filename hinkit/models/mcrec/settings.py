@@ -8,7 +8,7 @@ from hinkit.errors import InputError
 from hinkit.models.neural.settings import Rate, TrainingSettings, Width
 from hinkit.network.metapath import MetaPath, list_metapaths
 from hinkit.network.notation import parse_user_item_path
-from hinkit.network.schema import Schema, Step
+from hinkit.network.schema import Relation, Schema, Step
 from hinkit.paths.engine import EngineName
 from hinkit.settings import Count, NonNegative
 
@@ -20,7 +20,7 @@ _LONGEST_PATH = 8
 class MCRecSettings(TrainingSettings, frozen=True):
     most_epochs: Count = 30
     learning_rate: Rate = 0.002
-    penalty: NonNegative = 0.01
+    penalty: NonNegative = 0.5
     # Meta-paths, joined by commas.
     paths: str | None = None
     instances: Annotated[int, msgspec.Meta(ge=1, le=20)] = 5
@@ -55,7 +55,7 @@ def default_paths(schema: Schema) -> list[MetaPath]:
 
     Those that lean on the target come first, as it is the one relation known to reflect taste.
     """
-    target, chosen, used = Step(schema.target), list[MetaPath](), set()
+    target, chosen, used = Step(schema.target), list[MetaPath](), set[Relation]()
 
     def preference(path: MetaPath) -> tuple[bool, int, bool]:
         sides = {step.relation for step in path.steps} - {schema.target}

@@ -16,7 +16,6 @@ from hinkit.errors import InputError
 from hinkit.models.neural.settings import TrainingSettings
 from hinkit.progress import log, progress
 
-_SMALLEST_BATCH = 256
 # What one epoch's last weights add to the running average that is validated and kept.
 _NEWEST_SHARE = 0.3
 
@@ -61,10 +60,14 @@ def train(
 
 
 def batch_rows(
-    pairs: int, settings: TrainingSettings, steps: int, rng: np.random.Generator
+    pairs: int,
+    settings: TrainingSettings,
+    steps: int,
+    rng: np.random.Generator,
+    smallest: int = 256,
 ) -> list[Tensor]:
     """The numbers below `pairs`, shuffled, in about `steps` batches unless their size is set."""
-    size = settings.batch_size or max(math.ceil(pairs / steps), _SMALLEST_BATCH)
+    size = settings.batch_size or max(math.ceil(pairs / steps), smallest)
     order = torch.as_tensor(rng.permutation(pairs), device=settings.device)
     return list(order.tensor_split(math.ceil(pairs / size))) if pairs else []
 
