@@ -141,7 +141,9 @@ class View:
         if edges.time is not None and target.time is not None:
             keys, target_keys = edges.keys, target.keys
             place = np.searchsorted(target_keys, keys).clip(max=len(target) - 1)
-            gives_away &= ~((target_keys[place] == keys) & (edges.time < target.time[place]))
+            # A repeated pair keeps only its latest time, and the edge may follow an earlier one.
+            is_single = (target_keys[place] == keys) & (target.count[place] == 1)
+            gives_away &= ~(is_single & (edges.time < target.time[place]))
         return gives_away
 
 

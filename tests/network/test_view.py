@@ -47,6 +47,14 @@ def test_a_hidden_pair_is_hidden_in_every_relation_unless_dated_before():
     assert len(view.hidden_edges(VIEWED)) == 2
 
 
+def test_a_review_between_two_purchases_does_not_give_the_pair_away():
+    reviewed = Relation("REVIEWED", USER, PRODUCT)
+    network = network_of(
+        {BOUGHT: [("u", "a", 1.0), ("u", "a", 9.0)], reviewed: [("u", "a", 5.0), ("u", "b", 5.0)]}
+    )
+    assert visible(hiding(network, ("u", "a")), reviewed) == {("u", "b")}
+
+
 def test_following_rows_hide_with_their_pair():
     has_tag = Relation("HAS_TAG", PRODUCT, NodeType("Tag", "T"))
     rows = [("a", "shared", "u", "a"), ("a", "shared", "v", "a"), ("a", "own", "u", "a")]
