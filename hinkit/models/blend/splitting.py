@@ -1,6 +1,8 @@
 """Splitting `blend`'s scores into one part for each meta-path, however many terms walk it."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,6 +24,8 @@ def split_scores(
     for row, own in zip(padded, items, strict=True):
         row[: len(own)] = own
     shares = mixture.shares(batch, padded)
+    is_asked = np.arange(padded.shape[1]) < np.array([len(own) for own in items])[:, None]
+    gains = (shares.clip(0) * is_asked[:, None]).sum(axis=2) + 1e-9
     by_source = defaultdict(list)
     for number, term in enumerate(mixture.terms):
         by_source[term.source].append(number)
@@ -29,39 +33,51 @@ def split_scores(
     for source, numbers in by_source.items():
         firsts = [mixture.terms[number].stages[0] for number in numbers]
         starts = [stage for stage in firsts if with_sources and isinstance(stage, Own)]
+        totals = shares[:, numbers].sum(axis=1)
+        edges = _edges_at_work(batch, starts, gains[:, numbers]) if starts else []
+        if edges and not isinstance(source, MetaPath):
+            edges = _by_ridge(batch.tables, edges, items)
         for user, own in enumerate(items):
-            own_shares = shares[user, numbers, : len(own)]
-            total = own_shares.sum(axis=0)
-            edges = _edges_at_work(batch, user, starts, own_shares)
-            if isinstance(source, MetaPath):
-                parts[user].append(Part(total, path=source, sources=edges))
-            else:
-                sources = None if edges is None else _by_ridge(batch.tables, edges, own)
-                parts[user].append(Part(total, label=source, sources=sources))
+            total, sources = totals[user, : len(own)], edges[user] if edges else None
+            parts[user].append(
+                Part(total, path=source, sources=sources)
+                if isinstance(source, MetaPath)
+                else Part(total, label=source, sources=sources)
+            )
     return parts
 
 
-def _edges_at_work(batch: Batch, user: int, starts: list[Own], shares: Floats) -> csr_array | None:
-    """One row: the user's edges, weighed as by the terms that raised these scores."""
-    if not starts:
-        return None
+def _edges_at_work(batch: Batch, starts: list[Own], gains: Floats) -> list[csr_array]:
+    """A row for each user: their edges, weighed as by the terms that raised these scores."""
     # Terms with one source start on the same edges, and differ in their weights.
     rows = batch.own.edges(starts[0].step)
-    span = slice(*rows.indptr[user : user + 2])
-    mixed = np.zeros(span.stop - span.start)
-    for start, gain in zip(starts, shares.clip(0).sum(axis=1) + 1e-9, strict=True):
-        weights = batch.own.weighted(start).weights[span]
-        mixed += weights * (gain / (weights.sum() or 1))
-    return csr_array((mixed + 1e-30, rows.indices[span], [0, len(mixed)]), (1, rows.shape[1]))
+    owners = np.repeat(np.arange(len(gains)), np.diff(rows.indptr))
+    mixed = np.full(rows.nnz, 1e-30)
+    for start, gain in zip(starts, gains.T, strict=True):
+        weights = batch.own.weighted(start).weights
+        sums = np.bincount(owners, weights, len(gains))
+        mixed += weights * (gain / np.where(sums > 0, sums, 1))[owners]
+    return [
+        csr_array((mixed[start:end], rows.indices[start:end], [0, end - start]), (1, rows.shape[1]))
+        for start, end in pairwise(rows.indptr.tolist())
+    ]
 
 
-def _by_ridge(tables: Tables, history: csr_array, items: Ints) -> csr_array:
-    """Items by items: what each of the user's items adds to each of `items`."""
+def _by_ridge(tables: Tables, histories: list[csr_array], items: list[Ints]) -> list[csr_array]:
+    """For each user, items by items: what each of their own items adds to each of `items`."""
+    weights_for = _ridge_weights(tables, np.unique(np.concatenate(items)))
+    sources = []
+    for history, own in zip(histories, items, strict=True):
+        added = (weights_for(history.indices, own).T * history.data).ravel()
+        cells = added, np.tile(history.indices, len(own)), np.arange(len(own) + 1) * history.nnz
+        sources.append(csr_array(cells, (len(own), tables.items)))
+    return sources
+
+
+def _ridge_weights(tables: Tables, wanted: Ints) -> Callable[[Ints, Ints], Floats]:
+    """Gives the weights from any items to some of the `wanted`, which users often share."""
     if len(tables.ridge) == 1:
-        weights = tables.ridge[0][np.ix_(history.indices, items)].T
-    else:
-        to_users, inverse, to_items = tables.ridge
-        weights = (to_users[history.indices] @ (to_items.T[items] @ inverse).T).T
-    starts = np.arange(len(items) + 1) * history.nnz
-    cells = (weights * history.data).ravel(), np.tile(history.indices, len(items)), starts
-    return csr_array(cells, (len(items), tables.items))
+        return lambda starts, ends: tables.ridge[0][np.ix_(starts, ends)]
+    to_users, inverse, to_items = tables.ridge
+    by_user = to_items.T[wanted] @ inverse
+    return lambda starts, ends: to_users[starts] @ by_user[wanted.searchsorted(ends)].T
