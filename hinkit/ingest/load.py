@@ -44,7 +44,7 @@ def load_network(
     # The remedies are changes to the manifest, and a recipe's is not the user's to change.
     if not origin.is_recipe:
         report.warnings += doubtful_nodes(network)
-    return network, origin.name, report
+    return network, str(origin.path or origin.name), report
 
 
 def _find_origin(source: Loadable, folder: str | Path | None, flat: Mapping[str, Any]) -> Origin:
@@ -67,7 +67,7 @@ def _find_origin(source: Loadable, folder: str | Path | None, flat: Mapping[str,
         path = path / "network.toml"
     if path.suffix.lower() == ".toml":
         _refuse_flat_options(flat, "A network.toml")
-        return Origin(repr(str(path)), read_toml(path), files or path.parent)
+        return Origin(repr(str(path)), read_toml(path), files or path.parent, path=path)
     if not flat and not path.is_file() and (not path.suffix or _is_near_recipe(path.name)):
         raise InputError(
             f"{str(source)!r} is no table, network.toml or recipe. To load a public data set, give "
@@ -90,7 +90,8 @@ def _flat_origin(
 ) -> Origin:
     if files is not None:
         raise InputError("--from is for a recipe or a network.toml. Give the table's whole path.")
-    return Origin(name, flat_manifest(table, **flat))
+    path = table if isinstance(table, Path) else None
+    return Origin(name, flat_manifest(table, **flat), path=path)
 
 
 def _refuse_flat_options(flat: Mapping[str, Any], kind: str) -> None:

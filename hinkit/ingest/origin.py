@@ -10,7 +10,7 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Origin:
-    # What was loaded, in words.
+    # What was loaded, as a message says it.
     name: str
     content: Mapping[str, Any]
     folder: Path = Path()
@@ -18,3 +18,5 @@ class Origin:
     frames: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     is_recipe: bool = False
     notes: tuple[str, ...] = ()
+    # The file that was named, if one was.
+    path: Path | None = None
