@@ -35,15 +35,22 @@ def long_paths(kit: Hinkit, rng: np.random.Generator) -> list[str]:
     return [format_path(paths[n], schema) for n in rng.permutation(len(paths))[:PATHS]]
 
 
-def translated(kit: Hinkit, records: Iterable[Recommendation]) -> list[bool]:
-    """For each reason that comes from a long meta-path, whether it is told by a short one."""
-    schema = kit.network.schema
-    return [
-        reason.translated_from is not None
-        for record in records
-        for reason in record.reasons
-        if reason.translated_from or (reason.path and len(parse_path(reason.path, schema)) > SHORT)
-    ]
+def translated(kit: Hinkit, records: Iterable[Recommendation]) -> np.ndarray:
+    """For each reason from a long meta-path, the length of its translation, or 0 for none."""
+    reasons = [reason for record in records for reason in record.reasons if reason.path]
+    lengths = [len(parse_path(str(reason.path), kit.network.schema)) for reason in reasons]
+    return np.array(
+        [
+            length if reason.translated_from else 0
+            for reason, length in zip(reasons, lengths, strict=True)
+            if reason.translated_from or length > SHORT
+        ]
+    )
+
+
+def coverage(lengths: np.ndarray) -> tuple[float, float]:
+    """The shares told by a short meta-path, and by one that is only shorter than its source."""
+    return ((lengths > 0) & (lengths <= SHORT)).mean(), (lengths > SHORT).mean()
 
 
 def rank_without(model: Recommender, asked: Pairs, hidden: Pairs) -> np.ndarray:
@@ -107,10 +114,12 @@ def measure(name: str) -> None:
         view = kit.view
         users = kit.network.users.ids_of(rng.permutation(len(kit.network.users))[:USERS])
         lists = {path: kit.recommend(users, path=path) for path in long_paths(kit, rng)}
-        shares = np.array([np.mean(translated(kit, one)) for one in lists.values() if one])
+        short, shorter = np.transpose([coverage(translated(kit, r)) for r in lists.values() if r])
         print(
-            f"{name}\n  {len(shares)} long paths: {shares.mean():.1%} of recommendations are "
-            f"translated; {shares[shares > 0].mean():.1%} on the {(shares > 0).sum()} with any."
+            f"{name}\n  {len(short)} long paths: {short.mean():.1%} of recommendations are told by "
+            f"a path of up to {SHORT} steps ({short[short > 0].mean():.1%} on the "
+            f"{(short > 0).sum()} with any), and {shorter.mean():.1%} more by a longer one that is "
+            "still shorter than its source."
         )
         trials = [
             removal(kit._recommender(view, None, path), lists[path], rng)
@@ -118,8 +127,12 @@ def measure(name: str) -> None:
         ]
         report("long paths", pd.concat(trials))
         records = kit.recommend(users)
-        long_reasons = translated(kit, records)
-        print(f"  blend: {sum(long_reasons):,} of {len(long_reasons):,} long reasons translated.")
+        if len(lengths := translated(kit, records)):
+            by_short, by_shorter = coverage(lengths)
+            print(
+                f"  blend: of {len(lengths):,} long reasons, {by_short:.1%} are told by a short "
+                f"path and {by_shorter:.1%} more by a shorter one."
+            )
         report("blend", removal(kit._recommender(view, None), records, rng))
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from hinkit.arrays import Bools, Ints
-from hinkit.errors import InputError
+from hinkit.errors import InputError, NotFoundError
 from hinkit.network.network import Network
 from hinkit.network.parts import UNKNOWN
 from hinkit.network.schema import NodeType
@@ -17,18 +17,32 @@ from hinkit.progress import log
 Ids: TypeAlias = str | int | Path | Iterable[str | int | Path]
 
 _EXAMPLES = 3
+_FILE_ENDINGS = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 _BLANK_BYTES = 100
+
+
+def as_id(entry: object) -> str:
+    """The float 7.0 is the id 7, as it is in a frame that is loaded."""
+    if isinstance(entry, float | np.floating) and entry.is_integer():
+        return str(int(entry))
+    return str(entry).strip()
 
 
 def numbers_of(network: Network, kind: NodeType, given: Ids) -> Ints:
     """The node numbers, in the order given. An unknown id is an error, unless it is in a file."""
     entries = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    texts = [str(entry).strip() for entry in entries if not isinstance(entry, Path)]
+    texts = [as_id(entry) for entry in entries if not isinstance(entry, Path)]
     ids: list[str] = []
     for text in texts:
         is_list = "," in text and network.nodes[kind].find([text])[0] == UNKNOWN
         ids += [piece.strip() for piece in text.strip(",").split(",")] if is_list else [text]
     from_files = [_in_file(network, kind, entry) for entry in entries if isinstance(entry, Path)]
+    for text in ids:
+        if text.lower().endswith(_FILE_ENDINGS) and network.nodes[kind].find([text])[0] == UNKNOWN:
+            raise NotFoundError(
+                f"{text!r} is no file, and no {kind.name} has it as its id. Check its name and "
+                "folder. In Python, give a file as a pathlib.Path."
+            )
     return np.concatenate([network.numbers(kind, ids), *from_files])
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import numpy as np
 
-from hinkit.api.item_lists import Ids, allowed_items, numbers_of
+from hinkit.api.item_lists import Ids, allowed_items, as_id, numbers_of
 from hinkit.api.training import Trainer
 from hinkit.errors import InputError
 from hinkit.explain.records import Recommendation
@@ -136,7 +136,7 @@ class Recommending(Trainer):
         one = audience_of(view, user, items)
         if len(one) != 1:
             raise InputError(f"{user!r} names {len(one)} users. Explain for one at a time.")
-        wanted = view.network.numbers(view.schema.item, [str(item).strip()])
+        wanted = view.network.numbers(view.schema.item, [as_id(item)])
         recommender = self._recommender(view, model, path, seed)
         is_seen = wanted[0] in one.seen.indices
         ranking = recommender.top(one, len(view.network.items), include_seen=is_seen)

@@ -68,7 +68,8 @@ def recommend(
     if as_json:
         print_json(written)
         return
-    print_text(f"Wrote {written.rows:,} rows to {out} in {written.seconds:.1f} s.")
+    rows = f"{written.rows:,} row{'s' * (written.rows != 1)}"
+    print_text(f"Wrote {rows} to {out} in {written.seconds:.1f} s.")
     if written.users_without:
         print_text(f"Users with no item to list: {written.users_without:,} of {written.users:,}.")
 

@@ -24,6 +24,8 @@ from hinkit.network.view import DEGREE_WEIGHTED, View
 
 INSTANCES = 3
 _ITEMS_NAMED = 2
+# How often one meta-path is told, as itself and as the translation of longer ones.
+_MOST_ALIKE = 2
 # A reason from the user's own links leads, if its share is at least this much of the largest.
 _WORTH_LEADING = 0.1
 
@@ -153,7 +155,8 @@ class _Case:
     ) -> Reason | None:
         """Tells a walk that is not among those `told`. Only a full account repeats one."""
         way, walks = self._evidence(part, place, item)
-        if not walks:
+        alike = sum(reason.path == way.spelling for reason in earlier)
+        if not walks or (alike >= _MOST_ALIKE and not in_full):
             return None
         links = "longer chains of such links" if way.source else "such links"
         verdict = f" The model counts {links} against it." if share < 0 else ""
@@ -161,7 +164,7 @@ class _Case:
             story = way.teller.tell(walk)
             if story.text not in told:
                 told.add(story.text)
-                if any(reason.path == way.spelling for reason in earlier):
+                if alike:
                     story = way.teller.tell(walk, again=True)
                 walks.insert(0, walks.pop(lead))
                 return self._reason(way, share, walks, story, verdict)

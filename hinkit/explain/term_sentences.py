@@ -50,7 +50,7 @@ class TermTeller:
     def _standing(self, item: int) -> str:
         """The figures that the term is made from, without a word on whether they are high."""
         facts = [self._values(item), self._lateness(item)]
-        return ", and ".join(filter(None, facts)) or self._popularity(item)
+        return ", and ".join(filter(None, facts)) or "it has no record yet"
 
     def _values(self, item: int) -> str | None:
         values, repeats = self._means
@@ -60,7 +60,7 @@ class TermTeller:
             return f"its mean {'rating' if is_rating else 'value'} is {mean}"
         if repeats[item] > 1:
             return f"people choose it {repeats[item]:,.1f} times on average"
-        return None
+        return "nobody chose it twice" if self._users[item] and np.nanmax(repeats) > 1 else None
 
     def _lateness(self, item: int) -> str | None:
         if np.isnan(earlier := self._items_before[item]):

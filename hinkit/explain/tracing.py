@@ -1,6 +1,6 @@
 """The walks that account for most of a degree-weighted count.
 
-`best_walks` gives the heaviest single walks. A reason needs something else: the user's own links
+`WalkFinder` gives the heaviest single walks. A reason needs something else: the user's own links
 from which most of the count flows, since twelve light walks from one movie outweigh one heavy walk
 from another. So a pass back from the item sums each node's flow, and a walk follows the flow.
 """

@@ -24,7 +24,7 @@ def format_path(path: MetaPath, schema: Schema) -> str:
 
 def parse_path(text: str, schema: Schema) -> MetaPath:
     """Read either form. Letter case is ignored where the text as typed means nothing."""
-    text = text.strip()
+    text = str(text).strip()
     for fold in (False, True):
         reader = _Reader(text, schema, fold)
         readings = list(islice(reader.readings(), _CHOICES_SHOWN + 1))

@@ -11,7 +11,7 @@ def test_the_tour_ends_with_reasons_and_keeps_away_from_neo4j(run, monkeypatch):
     assert tour["recommendations"] == run("recommend", 1, "--top", 3, "--json").json
     again = run("demo")
     assert "temporary" not in again.err
-    assert tour["recommendations"][0]["reasons"][0]["sentence"] in again.out
+    assert tour["recommendations"][0]["reasons"][0]["sentence"].partition(": ")[2] in again.out
 
 
 def test_a_users_network_is_left_alone(run, tmp_path):

@@ -99,6 +99,13 @@ def test_a_long_path_is_told_by_its_faithful_translation_where_that_joins_the_pa
     assert_sound(shop, records[-1])
 
 
+def test_with_no_faithful_short_path_the_shortest_faithful_one_is_offered(shop):
+    shop.mine_pairs(max_length=4, above_chance=0.7)
+    (record,) = shop.recommend("7", path="UPUPUPUP", top=1)
+    assert (record.reasons[0].path, record.reasons[0].translated_from) == ("UPUPUP", "UPUPUPUP")
+    assert_sound(shop, record)
+
+
 def test_faithfulness_is_measured_once_and_needs_no_torch(shop, monkeypatch):
     script = (
         "import sys; from hinkit import Hinkit;"

@@ -25,6 +25,10 @@ def test_json_keys(shop, run):
         assert story in printed and f"{record['name']}: " not in printed
 
 
+def test_a_whole_float_is_the_id_that_a_load_makes_of_it(shop):
+    assert shop.recommend(pd.Series([1.0]), top=1) == shop.recommend("1", top=1)
+
+
 def test_seen_items_come_only_on_request(shop, run):
     asking = ("recommend", "--items", "p1,p2", "--items", "p3", "--top", 400, "--json")
     assert {*items(run(*asking, "--include-seen"))} - {*items(run(*asking))} == {"p1", "p2", "p3"}
@@ -52,6 +56,7 @@ def test_allow_and_deny(shop, run, tmp_path):
         ("recommend nobody", "No User has the id 'nobody'"),
         ("recommend 1 --items p1", "goes without a user"),
         ("recommend 1 --deny p0", "No Product has the id 'p0'"),
+        ("recommend 1 --allow stock.csv", "'stock.csv' is no file"),
         ("recommend 1 --top 0", "'top'"),
         ("recommend 1 --model blnd", "Did you mean 'blend'"),
         ("recommend 1 --model ease --path UPBP", "takes no single meta-path"),
