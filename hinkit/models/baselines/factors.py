@@ -22,7 +22,7 @@ class Bpr(SvdFeatureHete):
 
 
 class MfSettings(FactorisationSettings, frozen=True):
-    penalty: NonNegative = 0.005
+    penalty: NonNegative = 0.01
 
 
 class Mf(NeuralModel):

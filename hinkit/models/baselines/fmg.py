@@ -1,7 +1,5 @@
 """FMG (Zhao et al., 2017) with the BPR loss: a factorisation machine over meta-paths' factors."""
 
-from functools import reduce
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -12,7 +10,7 @@ from hinkit.models.neural.losses import bpr_loss
 from hinkit.models.neural.model import PairNetwork, Scorer
 from hinkit.models.neural.settings import Width
 from hinkit.network.metapath import MetaPath
-from hinkit.network.view import PLAIN, View
+from hinkit.network.view import DEGREE_WEIGHTED, View
 from hinkit.settings import NonNegative
 
 _SPREAD = 0.01
@@ -24,9 +22,7 @@ class FmgSettings(PathFeatureSettings, frozen=True):
     factors: Width = 32
     # Factors taken from each meta-path's matrix.
     rank: Width = 32
-    penalty: NonNegative = 0.002
-    x: float = 0
-    y: float = 0.5
+    penalty: NonNegative = 0.0003
 
 
 class FmgRank(PathFeatureModel):
@@ -34,32 +30,31 @@ class FmgRank(PathFeatureModel):
     settings: FmgSettings
 
     def path_features(self, view: View, path: MetaPath) -> tuple[Floats, Floats]:
-        users, items = path_factors(
-            view, path, self.settings.rank, self.settings.seed, self.settings.x, self.settings.y
-        )
+        users, items = path_factors(view, path, self.settings.rank, self.settings.seed)
         return _of_unit_size(users), _of_unit_size(items)
 
     def build(self, view: View) -> PairNetwork:
         return Machine(*self.all_features(view), self.settings)
 
 
-def path_factors(
-    view: View, path: MetaPath, rank: int, seed: int, x=0, y=0.5
-) -> tuple[Floats, Floats]:
-    """Users' and items' factors, whose product is the best low-rank fit to the path's counts.
+def path_factors(view: View, path: MetaPath, rank: int, seed: int) -> tuple[Floats, Floats]:
+    """Users' and items' factors, whose product is the best low-rank fit to the path's matrix.
 
-    A randomised SVD needs only products with the matrix, which is often too dense to hold.
+    That holds degree-weighted counts, and is often too dense to build. A randomised SVD needs
+    only products with it.
     """
 
     def times(route: MetaPath, block: Floats) -> Floats:
-        return reduce(lambda rest, step: view.matrix(step, (x, x)) @ rest, route.steps[::-1], block)
+        for step in reversed(route.steps):
+            block = view.matrix(step, DEGREE_WEIGHTED) @ block
+        return block
 
     probes = np.random.default_rng(seed).normal(size=(view.size(path.end), rank + _SPARE_RANK))
     basis = np.linalg.qr(times(path, probes))[0]
     for _ in range(_POWER_ROUNDS):
         basis = np.linalg.qr(times(path, np.linalg.qr(times(path.reverse(), basis))[0]))[0]
     items, values, turn = np.linalg.svd(times(path.reverse(), basis), full_matrices=False)
-    roots = values[:rank] ** y
+    roots = values[:rank] ** 0.5
     padding = (0, 0), (0, rank - len(roots))
     users = basis @ turn[:rank].T
     return np.pad(users * roots, padding), np.pad(items[:, :rank] * roots, padding)

@@ -91,7 +91,7 @@ def _details(results: Results, key: str, columns: list[str]) -> pd.DataFrame:
         for name, data in SETS.items()
         for record in results.get(Run(name, "mcrec"), {}).get(key, [{}])
     ]
-    return pd.DataFrame(rows, columns=["set", *columns]).convert_dtypes(convert_floating=False)
+    return pd.DataFrame(rows, columns=["set", *columns]).convert_dtypes()
 
 
 def _by_set(frame: pd.DataFrame, *needed: str) -> list[tuple[str, pd.DataFrame]]:
