@@ -27,7 +27,7 @@ NEIGHBOURS = 50
 
 
 class Tuning(NamedTuple):
-    """PyG's settings, chosen on a validation split inside the training view."""
+    """PyG's settings, from a search on Yelp's UBU with a validation split."""
 
     batch: int
     rate: float
@@ -38,7 +38,7 @@ Trainer = Callable[[Task, EmbedSettings], tuple[Ints, Floats]]
 CASES = [
     ("hin-yelp", "UBU", Tuning(32, 0.1)),
     ("hin-yelp", "UBCaBU", Tuning(64, 0.1)),
-    # Neither side was tuned on this one.
+    # Neither GPU trainer was tuned on this one.
     ("hin-amazon", "UPU", Tuning(32, 0.1)),
 ]
 
@@ -48,7 +48,7 @@ def run_hinkit(task: Task, settings: EmbedSettings) -> tuple[Ints, Floats]:
 
 
 def run_pyg(tuning: Tuning, task: Task, settings: EmbedSettings) -> tuple[Ints, Floats]:
-    """Dense gradients and fused Adam with a falling rate: faster and better than its example."""
+    """Dense gradients and fused Adam with a falling rate, the best on validation."""
 
     def edge_type(step: Step) -> tuple[str, str, str]:
         return step.start.code, "~" * step.backward + step.relation.name, step.end.code

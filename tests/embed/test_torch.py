@@ -23,11 +23,16 @@ def _cuda_means_any_device(monkeypatch, device):
     monkeypatch.setattr(metapath2vec, "torch_device", lambda name: device)
 
 
-def random_table(rows, device):
+@pytest.fixture(params=[torch.float32, torch.float16], ids=str)
+def precision(request):
+    return request.param
+
+
+def random_table(rows, device, precision):
     """The table as the trainer holds it, and its twin in double precision."""
     table = 0.7 * torch.randn(rows + 1, 16, generator=torch.Generator().manual_seed(0))
     table[-1] = 0
-    table = table.to(device, torch.float16 if device.type == "cuda" else torch.float32)
+    table = table.to(device, precision)
     return table, table.cpu().double().requires_grad_()
 
 
@@ -36,11 +41,11 @@ def assert_same_gradient(fast, slow):
 
 
 @pytest.mark.parametrize(("rows", "window"), [(9, 1), (9, 60), (400, 5)])
-def test_attraction_is_the_gradient_of_the_pairs_within_each_walk(device, rows, window):
+def test_attraction_is_the_gradient_of_the_pairs_within_each_walk(device, precision, rows, window):
     rng = np.random.default_rng(0)
     walks = [rng.integers(rows, size=size).tolist() for size in (30, 2, 17, 30, 70)]
     stream = torch.tensor([row for walk in walks for row in walk + [rows] * window], device=device)
-    table, twin = random_table(rows, device)
+    table, twin = random_table(rows, device, precision)
     sum(
         (1 - (distance - 1) / window) * logsigmoid(twin[first] @ twin[second] - OFFSET)
         for walk in walks
@@ -50,12 +55,12 @@ def test_attraction_is_the_gradient_of_the_pairs_within_each_walk(device, rows, 
     assert_same_gradient(Attraction(table, window, 1000).gradient(table, stream), twin.grad)
 
 
-def test_repulsion_estimates_the_gradient_over_all_pairs(device, monkeypatch):
+def test_repulsion_estimates_the_gradient_over_all_pairs(device, precision, monkeypatch):
     monkeypatch.setattr(torch_gradients, "_NOISE_ROWS", 4)
     visits, pool_of = torch.tensor([1, 2, 4, 9, 30, 80]), torch.tensor([0, 1, 1, 0, 1, 0])
     # With a window of 1, this walk has two pairs across the pools and one within pool 1.
     sample, pairs = torch.tensor([[0, 1, 2, 3, 6]]), torch.tensor([[0, 1], [1, 1]])
-    table, twin = random_table(6, device)
+    table, twin = random_table(6, device, precision)
     chances = visits**torch_gradients.NOISE_EXPONENT
     chances /= torch.stack([chances[pool_of == pool].sum() for pool in pool_of])
     weights = 3 * 10 * pairs[pool_of][:, pool_of] * chances.outer(chances)
