@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hinkit.arrays import Floats
+from hinkit.arrays import Bools, Floats
 from hinkit.ingest.columns import Column, mask
 from hinkit.ingest.layout import setting
 
@@ -13,6 +13,7 @@ from hinkit.ingest.layout import setting
 NOTHING = ("NaN", "nan", "NaT", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N", "-")
 
 _GAPS = " '’\u00a0\u202f"
+_MOST_WORDS_FOR_NOTHING = 5
 
 
 def read_numbers(column: Column) -> Floats:
@@ -25,7 +26,9 @@ def read_numbers(column: Column) -> Floats:
     else:
         numbers = _parse(column)
     if np.isinf(numbers).any():
-        raise column.refuse(np.isinf(numbers), f"is no finite number. {mend_or_list('inf')}")
+        raise column.refuse(
+            np.isinf(numbers), f"is no finite number. {remedy(column, np.isinf(numbers))}"
+        )
     return numbers
 
 
@@ -37,8 +40,13 @@ def as_floats(cells: pa.Array) -> Floats:
     return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
-def mend_or_list(value: str) -> str:
-    return f"Mend it or, if it means nothing, set {setting('missing', value[:40])}."
+def remedy(column: Column, bad: Bools) -> str:
+    """What to do about cells that cannot be read."""
+    values = column.cells.filter(bad)
+    if bad.mean() > 0.5 and len(set(values[:1000].to_pylist())) > _MOST_WORDS_FOR_NOTHING:
+        return "Check that this is the right column."
+    word = str(values[0]).strip()[:40]
+    return f"Mend it or, if it means nothing, set {setting('missing', word)}."
 
 
 def _parse(column: Column) -> Floats:
@@ -56,8 +64,7 @@ def _parse(column: Column) -> Floats:
     if not readings:
         never = np.logical_and.reduce([rows_where(pc.invert(fit)) for fit in fits.values()])
         if never.any():
-            value = str(column.cells[int(never.argmax())]).strip()
-            raise column.refuse(never, f"is no number. {mend_or_list(value)}")
+            raise column.refuse(never, f"is no number. {remedy(column, never)}")
         rarer = min((rows_where(pc.invert(fit)) for fit in fits.values()), key=np.sum)
         raise column.refuse(rarer, "has another decimal mark than the other rows. Use one mark.")
     if len(readings) == 2:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from hinkit.arrays import Floats
 from hinkit.errors import InputError, choices
-from hinkit.ingest.amounts import NOTHING, as_floats, is_numeric, mend_or_list, read_numbers
+from hinkit.ingest.amounts import NOTHING, as_floats, is_numeric, read_numbers, remedy
 from hinkit.ingest.columns import Column, mask
 from hinkit.ingest.layout import setting
 
@@ -134,7 +134,7 @@ def _from_dates(column: Column, texts: pa.Array) -> Floats:
             raise column.refuse(
                 never,
                 f"is no {stated + ' ' if stated else ''}date or time that hinkit knows. "
-                f"{mend_or_list(texts[int(never.argmax())].as_py())} Another spelling can be "
+                f"{remedy(column, never)} Another spelling can be "
                 'stated as a pattern, such as time_format = "%d/%m/%Y %H.%M".',
             )
         order = min(orders, key=lambda each: failures[each].sum())

@@ -48,6 +48,8 @@ def test_a_stated_decimal_mark_settles_doubt():
     ("cells", "message"),
     [
         (["1", "about 2"], r"'about 2' in the frame, row 2, column 'x' is no number"),
+        (["none", "none", "2"], r'missing = \["none"\]'),
+        (list("abcdefg"), "Check that this is the right column"),
         (["1,5", "2,5", "3.5"], "'3.5'.* another decimal mark"),
         ([1.0, np.inf], "no finite number"),
     ],
