@@ -73,7 +73,8 @@ class Phrases:
             if says.is_role:
                 return f"{be} among the {english.plural(says.noun)} of {end}"
             return f"{be} among those that {end} {says.said()}"
-        if says.is_role and step.end in (self.view.schema.user, self.view.schema.item):
+        is_named = says.is_role and says.noun != self._nouns[step.end.code]
+        if is_named and step.end in (self.view.schema.user, self.view.schema.item):
             return f"{says.said(plural=plural)} {end} as {english.with_article(says.noun)}"
         if subject == "many" and says.is_state and (kin := _ONE_OF.fullmatch(says.rest)):
             return f"are {english.plural(kin[1])} of {end}"

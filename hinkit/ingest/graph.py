@@ -135,7 +135,7 @@ def _is_whole(network: Network, relation: Relation, columns: Columns) -> bool:
     """Whether the relationships, with their ids as they stand, are just the relation's edges."""
 
     def numbers(nodes: Nodes, ids: Sequence[Any]) -> np.ndarray:
-        return nodes.find([None if id_ is None else str(id_) for id_ in ids])  # type: ignore[misc]
+        return nodes.find([None if id_ is None else str(id_) for id_ in ids])
 
     kinds = relation.source, relation.target
     ends = np.array([numbers(network.nodes[k], c) for k, c in zip(kinds, columns, strict=False)])

@@ -95,6 +95,12 @@ def test_sentences(path, walk, sentence):
     assert told(ROWS, path, "Ann", *walk.split("/")) == sentence
 
 
+def test_a_target_that_only_has():
+    rows = {replace(WATCHED, phrase="has"): [("Ann", "Up"), ("Bo", "Up"), ("Bo", "Heat")]}
+    sentence = told(rows, "UMUM", "Ann", "Up", "Bo", "Heat")
+    assert sentence == "you share Up with 1 other person who has this movie"
+
+
 def test_a_second_walk_of_a_meta_path_is_worded_as_one():
     assert (
         told(ROWS, "UMUM", "Ann", "Collateral", "Bo", "Heat", again=True)

@@ -29,8 +29,8 @@ def prune(view: View, terms: Sequence[Term], fit: Fit, price: float) -> tuple[li
     saved. The rise, after the other weights adjust, is read from the loss's curvature.
     """
     costs = _costs(view, terms)
-    places = np.arange(fit.weights.size).reshape(fit.weights.shape).swapaxes(0, 1)
-    places = places.reshape(len(terms), -1)
+    by_term = np.arange(fit.weights.size).reshape(fit.weights.shape).swapaxes(0, 1)
+    places = by_term.reshape(len(terms), -1)
     weights, inverse = fit.weights.ravel().astype(float), np.linalg.inv(fit.curvature)
     needs = {number: set(_pieces(term)) for number, term in enumerate(terms)}
 

@@ -55,7 +55,7 @@ class _Loss:
             by_gate = weights.reshape(GATES, -1).astype(np.float32)
             parts = in_threads(lambda block: self._of(block, by_gate), self.blocks, "Weighing")
             value, gradient, hessian = (
-                sum(part) / self.total_say for part in zip(*parts, strict=True)
+                np.asarray(sum(part)) / self.total_say for part in zip(*parts, strict=True)
             )
             size = by_gate.shape[1]
             hessian = hessian.reshape(GATES, GATES, size, size).swapaxes(1, 2)

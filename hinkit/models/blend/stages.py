@@ -128,7 +128,7 @@ def _push(rows: Rows, matrix: csr_array) -> Floats:
 
 def _sharpen(block: Floats, squarings: int) -> Floats:
     scale = kernels.scales(block, _NO_CELLS, _NO_CELLS)
-    sharp = np.multiply(block, scale, out=empty_block(*block.shape, np.float32))
+    sharp = np.multiply(block, scale, out=empty_block(len(block), len(scale), np.float32))
     sharp *= sharp > kernels.NEGLIGIBLE
     for _ in range(squarings):
         sharp *= sharp
