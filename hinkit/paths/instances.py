@@ -45,21 +45,18 @@ class _Ways(NamedTuple):
 class WalkFinder:
     """Walks from one node. Keep it for many ends and meta-paths: they share most of the work.
 
-    `first_hop` gives a step's row of degree weights, which stands in for the edges of `start`, who
-    may then be a newcomer (UNKNOWN). `edges` gives a step's matrix, or any part that holds the
-    walks asked for, in place of the view's.
+    `edges` gives a step's matrix, or any part that holds the walks asked for, in place of the
+    view's.
     """
 
     def __init__(
         self,
         view: View,
         start: int,
-        first_hop: Callable[[Step], csr_array] | None = None,
         edges: Callable[[Step], csr_array] | None = None,
     ) -> None:
         self.view = view
         self.start = start
-        self._first_hop = first_hop
         self._edges = edges or view.matrix
         self._least: dict[tuple[tuple[Step, ...], bool], Floats] = {}
 
@@ -124,7 +121,7 @@ class WalkFinder:
     def _least_costs(self, steps: tuple[Step, ...], revisits: bool) -> Floats:
         """Each node's cheapest walk by `steps`. Without `revisits`, none returns to the start."""
         step = steps[-1]
-        could_return = self.start >= 0 and any(each.end == steps[0].start for each in steps)
+        could_return = any(each.end == steps[0].start for each in steps)
         avoid_start = could_return and not revisits
         if (steps, avoid_start) not in self._least:
             if len(steps) > 1:
@@ -137,13 +134,9 @@ class WalkFinder:
         return self._least[steps, avoid_start]
 
     def _first_costs(self, step: Step) -> Floats:
-        if self._first_hop is None:
-            origin = np.full(self.view.size(step.start), np.inf)
-            origin[self.start] = 0
-            return self._hop(origin, step)
-        row, least = self._first_hop(step), np.full(self.view.size(step.end), np.inf)
-        least[row.indices] = np.rint(np.log(row.data) / -_COST_UNIT)
-        return least
+        origin = np.full(self.view.size(step.start), np.inf)
+        origin[self.start] = 0
+        return self._hop(origin, step)
 
     def _hop(self, before: Floats, step: Step) -> Floats:
         nodes = (before < np.inf).nonzero()[0]
@@ -172,9 +165,6 @@ class WalkFinder:
         return np.rint(np.log(degrees) * (0.5 / _COST_UNIT))
 
 
-def best_walks(
-    view: View, path: MetaPath, start: int, end: int, limit: int, first_hop: csr_array | None = None
-) -> list[Walk]:
-    """`WalkFinder.best` for a single pair. `first_hop` is the row for the path's first step."""
-    finder = WalkFinder(view, start, None if first_hop is None else lambda step: first_hop)
-    return finder.best(path, end, limit)
+def best_walks(view: View, path: MetaPath, start: int, end: int, limit: int) -> list[Walk]:
+    """`WalkFinder.best` for a single pair."""
+    return WalkFinder(view, start).best(path, end, limit)

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
 
-from hinkit.models.audience import Audience
 from hinkit.network.metapath import list_metapaths
 from hinkit.network.notation import parse_path
-from hinkit.network.parts import UNKNOWN
 from hinkit.network.view import DEGREE_WEIGHTED, View
 from hinkit.paths.instances import best_walks
 from tests.support.networks import BOUGHT, IN_CATEGORY, TANGLED, network_of, random_network
@@ -44,12 +42,3 @@ def test_a_specific_link_comes_before_a_hub(shelves):
     view, path = shelves
     middles = [walk.nodes[2] for walk in best_walks(view, path, 0, 1, 5)]
     assert view.network.nodes[IN_CATEGORY.target].ids_of(middles) == ["rare", "all"]
-
-
-def test_a_newcomer_gets_the_walks_of_a_user_with_the_same_items(shelves):
-    view, path = shelves
-    row = Audience.newcomer(view, np.array([0])).first_hop(path.steps[0], DEGREE_WEIGHTED)
-    found, known = best_walks(view, path, UNKNOWN, 1, 5, row), best_walks(view, path, 0, 1, 5)
-    assert found == [((UNKNOWN, *walk.nodes[1:]), pytest.approx(walk.weight)) for walk in known]
-    nothing = Audience.newcomer(view, np.array([], int)).first_hop(path.steps[0], DEGREE_WEIGHTED)
-    assert best_walks(view, path, UNKNOWN, 1, 5, nothing) == []
