@@ -11,6 +11,11 @@ log = logging.getLogger("hinkit")
 _bar_is_shown = ContextVar("bar_is_shown", default=False)
 
 
+def counted(count: int, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """Show a bar in a terminal or notebook, and yield the function that advances it.

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hinkit.api.mining import Mining
 from hinkit.errors import InputError
-from hinkit.progress import log
+from hinkit.progress import counted, log
 from hinkit.translation.base import Decode
 from hinkit.translation.pairs import Task, read_pairs
 from hinkit.translation.results import TranslatorTraining
@@ -73,11 +73,12 @@ class Translators(Mining):
         if not _has("train", task):
             log.info("Mining found no pairs to learn from, so all short paths are equally likely.")
             return Trained.fit(BASELINE, task, {})
-        log.info(f"Training the translator {name} on {len(task.examples('train')):,} sources.")
+        sources = counted(len(task.examples("train")), "source")
+        log.info(f"Training the translator {name} on {sources}.")
         trained, training = self._train(name, task, settings)
         if training.scores:
             log.info(
-                f"HR@1 on {training.held_out_sources:,} held-out sources: "
+                f"HR@1 on {counted(training.held_out_sources, 'held-out source')}: "
                 f"{training.scores['hr@1']:.3f}, against {training.baseline['hr@1']:.3f} by "
                 "frequency alone."
             )

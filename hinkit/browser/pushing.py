@@ -70,7 +70,8 @@ class Pusher:
     def write_translations(self, pairs: pd.DataFrame) -> int:
         handles: dict[str, str] = {}
         for texts in parts(pd.unique(pd.concat([pairs["source"], pairs["target"]]))):
-            handles.update(self._write("push/metapaths", rows=list(map(self._metapath, texts))))
+            written = self._write("push/metapaths", rows=list(map(self._metapath, texts)))
+            handles.update((text, handle) for text, handle in written)
         links = [
             (handles[source], handles[target], {"fidelity": fidelity})
             for source, target, fidelity in pairs[["source", "target", "fidelity"]].to_numpy()

@@ -11,6 +11,7 @@ from hinkit.cli.output import print_json, print_text
 from hinkit.cli.shared import api, command, given, seed_option
 from hinkit.errors import InputError
 from hinkit.models.table import DEFAULT_MODEL, MODELS
+from hinkit.progress import counted
 
 if TYPE_CHECKING:
     from hinkit.explain.records import Reason, Recommendation
@@ -68,8 +69,7 @@ def recommend(
     if as_json:
         print_json(written)
         return
-    rows = f"{written.rows:,} row{'s' * (written.rows != 1)}"
-    print_text(f"Wrote {rows} to {out} in {written.seconds:.1f} s.")
+    print_text(f"Wrote {counted(written.rows, 'row')} to {out} in {written.seconds:.1f} s.")
     if written.users_without:
         print_text(f"Users with no item to list: {written.users_without:,} of {written.users:,}.")
 

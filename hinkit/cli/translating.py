@@ -6,6 +6,7 @@ import click
 
 from hinkit.cli.output import print_json, print_table, print_text
 from hinkit.cli.shared import api, command, given, seed_option
+from hinkit.progress import counted
 from hinkit.translation.table import BASELINE, DEFAULT_TRANSLATOR, TRANSLATORS
 
 if TYPE_CHECKING:
@@ -61,12 +62,13 @@ def print_translations(translations: "list[Translation]") -> None:
 
 def print_translator_training(training: "TranslatorTraining") -> None:
     print_text(
-        f"Trained {training.model} on {training.training_sources:,} sources in "
+        f"Trained {training.model} on {counted(training.training_sources, 'source')} in "
         f"{training.seconds:.1f} s, with seed {training.settings['seed']}."
     )
     if not training.scores:
         print_text("No source was held out, so it has no score.")
         return
-    print_text(f"On {training.held_out_sources:,} held-out sources, by probability alone:")
+    held_out = counted(training.held_out_sources, "held-out source")
+    print_text(f"On {held_out}, by probability alone:")
     rows = {training.model: training.scores, BASELINE: training.baseline}
     print_table(["model", *training.scores], [(name, *row.values()) for name, row in rows.items()])

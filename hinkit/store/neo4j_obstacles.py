@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hinkit.network.schema import Schema
+from hinkit.progress import counted
 from hinkit.store.neo4j_connection import Neo4jConnection
 from hinkit.store.neo4j_marker import MARKER_LABEL
 from hinkit.store.neo4j_survey import Survey, names_of
@@ -14,14 +15,14 @@ def foreign_data(survey: Survey, schema: Schema) -> Iterator[str]:
     for label in (*(kind.name for kind in schema.node_types), MARKER_LABEL):
         for count, example in survey.nodes("neo4j/foreign_nodes", label):
             if count:
-                yield f"{_some(count, 'node')} with the label {label!r} ({_such_as(example)})"
+                yield f"{counted(count, 'node')} with the label {label!r} ({_such_as(example)})"
     for kind, source, target in map(names_of, schema.relations):
         for count, example in survey.relationships(
             "neo4j/foreign_relationships", kind, source, target
         ):
             if count:
                 yield (
-                    f"{_some(count, 'relationship')} of type {kind!r} from {source!r} or to "
+                    f"{counted(count, 'relationship')} of type {kind!r} from {source!r} or to "
                     f"{target!r} ({_such_as(example)})"
                 )
 
@@ -33,13 +34,9 @@ def attached_data(connection: Neo4jConnection, doomed: dict[str, list[str]]) -> 
         ((count, example, node),) = connection.read(query).rows
         if count:
             yield (
-                f"{_some(count, 'relationship')} ({_such_as(example)}) on nodes that the new "
+                f"{counted(count, 'relationship')} ({_such_as(example)}) on nodes that the new "
                 f"data lacks, such as the {label} {node!r}"
             )
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _such_as(handle: str) -> str:
