@@ -75,10 +75,9 @@ def test_the_kernel_finds_the_best_walks(k, kind):
 @pytest.mark.parametrize("store", ["embedded", "neo4j"])
 def test_the_cypher_engine_finds_the_same_walks(store, request, tmp_path):
     network = random_network(1, TANGLED, SIZE, 1.5)
-    if store == "neo4j":
-        request.getfixturevalue("neo4j")
+    uri = request.getfixturevalue("neo4j").uri if store == "neo4j" else None
     kit = Hinkit(tmp_path)
-    kit.load(network)
+    kit.load(network, neo4j=uri)
     assert kit.info().store == store
     view = split_view(kit.view, "random").train
     assert not view.is_full
