@@ -16,8 +16,8 @@ from hinkit.arrays import Floats, Ints
 from hinkit.embed.graph import PADDING
 from hinkit.embed.walks import below
 from hinkit.hashing import pair_hash
+from hinkit.paths.products import CACHE_LINE
 
-CACHE_LINE = 64
 # The most that one target's update moves its logit. Unchecked, a heavy negative overshoots.
 LONGEST_STEP = np.float32(0.5)
 

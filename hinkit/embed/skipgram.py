@@ -7,8 +7,9 @@ import numpy as np
 
 from hinkit.arrays import Floats, Ints
 from hinkit.embed.graph import PADDING
-from hinkit.embed.kernels import CACHE_LINE, Sampling, empty_plan, train_walks
+from hinkit.embed.kernels import Sampling, empty_plan, train_walks
 from hinkit.embed.settings import EmbedSettings
+from hinkit.paths.products import empty_block
 from hinkit.progress import progress
 
 NOISE_EXPONENT = 0.75
@@ -31,7 +32,8 @@ def train(walks: Iterable[Ints], bounds: Ints, settings: EmbedSettings) -> tuple
     pools = noise_pools(visits[nodes], pool_bounds)
     sampling = Sampling(settings.window, settings.negatives, *pools)
 
-    inputs, outputs = (_aligned_zeros(len(nodes), settings.dim) for _ in range(2))
+    inputs, outputs = (empty_block(len(nodes), settings.dim, np.float32) for _ in range(2))
+    outputs.fill(0)
     np.random.default_rng(settings.seed).random(dtype=np.float32, out=inputs)
     inputs -= 0.5
     inputs /= settings.dim / 2
@@ -57,13 +59,6 @@ def train(walks: Iterable[Ints], bounds: Ints, settings: EmbedSettings) -> tuple
                 advance(count)
             done += len(block)
     return nodes, inputs
-
-
-def _aligned_zeros(rows: int, dim: int) -> Floats:
-    """A table that starts on a cache line, so that vector loads do not straddle two."""
-    space = np.zeros(rows * dim + CACHE_LINE, np.float32)
-    skip = -space.ctypes.data % CACHE_LINE // space.itemsize
-    return space[skip : skip + rows * dim].reshape(rows, dim)
 
 
 def _count_visits(walks: Iterable[Ints], node_count: int) -> tuple[Ints, int]:

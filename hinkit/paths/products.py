@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats, Ints
 
-_CACHE_LINE = 64
+CACHE_LINE = 64
 # Users summed at once. 32 doubles fill half of AVX2's registers.
 WIDE = 32
 NARROW = 8
@@ -21,8 +21,8 @@ NARROW = 8
 def empty_block(nodes: int, users: int, dtype: DTypeLike = np.float64) -> Floats:
     """An unfilled block that starts on a cache line, so that no vector load straddles two."""
     size = nodes * users * np.dtype(dtype).itemsize
-    raw = np.empty(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
+    raw = np.empty(size + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(nodes, users)
 
 
