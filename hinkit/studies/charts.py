@@ -40,7 +40,7 @@ def line_chart(title: str, frame: pd.DataFrame) -> str:
 
 
 def bar_chart(title: str, frame: pd.DataFrame) -> str:
-    """For each label of the index, a bar for each column."""
+    """For each label of the index, a bar for each column. The first column is the measured one."""
     x, tops, marks = _bands(frame)
     thickness = (_BAND - 6) / len(frame.columns)
     for top, values in zip(tops, frame.to_numpy(float), strict=True):
@@ -71,8 +71,8 @@ def _bands(frame: pd.DataFrame) -> tuple[Scale, Floats, list[str]]:
     marks += [_label(x(tick), bottom + 14, f"{tick:g}", "middle") for tick in ticks]
     for top, (name, row) in zip(tops, frame.iterrows(), strict=True):
         marks.append(_label(_LABEL_LEFT - 6, top + 12, name, "end"))
-        if row.isna().all():
-            marks.append(_label(_LABEL_LEFT + 4, top + 12, NOT_RUN))
+        if pd.isna(row.iloc[0]):
+            marks.append(_label(x(row.fillna(0).max()) + 4, top + 12, NOT_RUN))
     return x, tops, marks
 
 

@@ -63,7 +63,8 @@ class Table:
         def value_cell(column: str, value: Any) -> str:
             if pd.isna(value):
                 return cell("td", column, "–" if column in self.quoted else NOT_RUN, "faint")
-            return cell("td", column, _text(value), *["best"] * int(value == best.get(column)))
+            text = _text(value, decimals=1 if column.endswith("(%)") else 4)
+            return cell("td", column, text, *["best"] * int(value == best.get(column)))
 
         rows = ["".join(cell("th", column, column) for column in frame)]
         rows += ["".join(map(value_cell, row, row.values())) for row in frame.to_dict("records")]
@@ -115,7 +116,7 @@ def write_report(folder: Path, title: str, sections: Sequence[Section]) -> Repor
     return Report(page, tables)
 
 
-def _text(value: Any) -> str:
+def _text(value: Any, decimals: int) -> str:
     if isinstance(value, Integral):
         return f"{value:,}"
-    return f"{value:.4f}" if isinstance(value, Real) else str(value)
+    return f"{value:.{decimals}f}" if isinstance(value, Real) else str(value)
