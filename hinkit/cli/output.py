@@ -59,5 +59,5 @@ def _cell(value: Any) -> str:
     if isinstance(value, Integral):
         return f"{value:,}"
     if isinstance(value, float):
-        return f"{value:.4f}" if value == 0 or abs(value) >= 1e-3 else f"{value:.2e}"
+        return f"{value:.4f}" if value == 0 or abs(value) >= 1e-4 else f"{value:.2e}"
     return printable(re.sub(r"[\t\n]", " ", str(value)))

@@ -60,7 +60,7 @@ def test_train_takes_recommenders_translators_and_classes(shop, run, tmp_path, m
     assert (trained["settings"], trained["users"]) == ({"seed": 4, "path": "UPCP"}, 400)
     assert "(tuned)" in run("train", "ease").out
     (tmp_path / "pairs.csv").write_text("source,target,split\nUPBPCP,UPCP,train\n")
-    assert "on 1 sources" in run("train", "frequency", "--pairs", "pairs.csv").out
+    assert "on 1 source in" in run("train", "frequency", "--pairs", "pairs.csv").out
     (tmp_path / "own_last.py").write_text(OWN_MODEL)
     monkeypatch.syspath_prepend(tmp_path)
     assert run("train", "own_last:Last").status == 0

@@ -111,10 +111,11 @@ def test_sampled_targets_follow_their_exact_probabilities():
     grammar, _ = new_grammar()
     targets = [tokens for size in (2, 3) for tokens in product(range(TOKENS), repeat=size)]
     exact = grammar.inside(all_splits(targets, TOKENS), SUM)
-    counts = [Counter(samples) for samples in grammar.sample(1500)]
-    shares = torch.tensor([[seen[target] / 1500 for target in targets] for seen in counts])
+    counts = [Counter(samples) for samples in grammar.sample(20_000)]
+    shares = torch.tensor([[seen[target] / 20_000 for target in targets] for seen in counts])
     assert exact.max() > 0.04
-    assert_close(shares.double(), exact, atol=0.02, rtol=0)
+    # A share of 20,000 draws has a standard error of 0.0035 at most.
+    assert_close(shares.double(), exact, atol=0.014, rtol=0)
 
 
 def test_the_parsers_best_tree_is_that_of_the_best_derivation():
