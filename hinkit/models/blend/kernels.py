@@ -78,6 +78,16 @@ def scales(block: Floats, skipped_rows: Ints, skipped_users: Ints) -> Floats:
     return peaks[:users]
 
 
+@njit(cache=True, nogil=True)
+def sharpen(block: Floats, scale: Floats, twice: bool, out: Floats) -> None:
+    """Square the scaled block into `out`, once or twice."""
+    for node in range(len(block)):
+        for user in range(len(scale)):
+            value = block[node, user] * scale[user]
+            value = value * value if value > np.float32(NEGLIGIBLE) else np.float32(0)
+            out[node, user] = value * value if twice else value
+
+
 @njit(cache=True, nogil=True, fastmath=True)
 def add_term(block: Floats, scale: Floats, linear: Floats, root: Floats, total: Floats) -> None:
     """Add `linear * v + root * v ** 0.25` to `total`, where v is the scaled block, cut to 0..1."""

@@ -20,7 +20,7 @@ class BlendSettings(SeededSettings, frozen=True):
     # The most users to learn the weights from.
     users: Count = 4000
     # How much loss a million units of work for each user must save. 0 keeps every term.
-    price: NonNegative = 0.004
+    price: NonNegative = 0.008
 
 
 class Blend(Recommender):

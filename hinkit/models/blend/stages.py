@@ -82,7 +82,7 @@ class Batch:
                     peers[self.audience.users, np.arange(len(self.audience))] = 0
                 return peers
             case Sharpen(squarings):
-                return _sharpen(before, squarings)
+                return _sharpen(before, twice=squarings == 2)
             case Similar():
                 return _push(before, tables.similar)
             case Sequel(reach):
@@ -126,10 +126,7 @@ def _push(rows: Rows, matrix: csr_array) -> Floats:
     return block
 
 
-def _sharpen(block: Floats, squarings: int) -> Floats:
-    scale = kernels.scales(block, _NO_CELLS, _NO_CELLS)
-    sharp = np.multiply(block, scale, out=empty_block(len(block), len(scale), np.float32))
-    sharp *= sharp > kernels.NEGLIGIBLE
-    for _ in range(squarings):
-        sharp *= sharp
+def _sharpen(block: Floats, twice: bool) -> Floats:
+    sharp = empty_block(*block.shape, np.float32)
+    kernels.sharpen(block, kernels.scales(block, _NO_CELLS, _NO_CELLS), twice, sharp)
     return sharp

@@ -50,7 +50,7 @@ class Peers:
 class Sharpen:
     """Raise the weights to the power 2 ** `squarings`, so that the closest peers decide."""
 
-    squarings: int
+    squarings: Literal[1, 2]
 
 
 @dataclass(frozen=True)
