@@ -16,8 +16,8 @@ from hinkit.arrays import Floats, Ints
 from hinkit.embed.graph import PADDING
 from hinkit.embed.walks import below
 from hinkit.hashing import pair_hash
-from hinkit.paths.products import CACHE_LINE
 
+_CACHE_LINE = 64
 # The most that one target's update moves its logit. Unchecked, a heavy negative overshoots.
 LONGEST_STEP = np.float32(0.5)
 
@@ -150,7 +150,7 @@ def _sigmoid(logit: np.float32) -> np.float32:
 @njit(inline="always")
 def _prefetch_row(table: Floats, row: int) -> None:
     start = np.int64(table.ctypes.data) + row * table.strides[0]
-    for offset in range(0, table.strides[0], CACHE_LINE):
+    for offset in range(0, table.strides[0], _CACHE_LINE):
         _prefetch(start + offset)
 
 

@@ -9,7 +9,7 @@ from hinkit.arrays import Floats, Ints
 from hinkit.embed.graph import PADDING
 from hinkit.embed.kernels import Sampling, empty_plan, train_walks
 from hinkit.embed.settings import EmbedSettings
-from hinkit.paths.products import empty_block
+from hinkit.paths.products import zero_block
 from hinkit.progress import progress
 
 NOISE_EXPONENT = 0.75
@@ -32,8 +32,7 @@ def train(walks: Iterable[Ints], bounds: Ints, settings: EmbedSettings) -> tuple
     pools = noise_pools(visits[nodes], pool_bounds)
     sampling = Sampling(settings.window, settings.negatives, *pools)
 
-    inputs, outputs = (empty_block(len(nodes), settings.dim, np.float32) for _ in range(2))
-    outputs.fill(0)
+    inputs, outputs = (zero_block(len(nodes), settings.dim, np.float32) for _ in range(2))
     np.random.default_rng(settings.seed).random(dtype=np.float32, out=inputs)
     inputs -= 0.5
     inputs /= settings.dim / 2

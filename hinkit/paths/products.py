@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
@@ -12,18 +13,25 @@ from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats, Ints
 
-CACHE_LINE = 64
 # Users summed at once. 32 doubles fill half of AVX2's registers.
 WIDE = 32
 NARROW = 8
 
 
 def empty_block(nodes: int, users: int, dtype: DTypeLike = np.float64) -> Floats:
-    """An unfilled block that starts on a cache line, so that no vector load straddles two."""
-    size = nodes * users * np.dtype(dtype).itemsize
-    raw = np.empty(size + CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % CACHE_LINE
-    return raw[start : start + size].view(dtype).reshape(nodes, users)
+    """An unfilled block that starts on a cache line, so that no vector load straddles two.
+
+    Arrow aligns its buffers so. Its pool also reuses them, where malloc would give a block back
+    to the system and fault its pages in again for the next.
+    """
+    size = int(nodes * users) * np.dtype(dtype).itemsize
+    return np.ndarray((nodes, users), dtype, pa.allocate_buffer(size))
+
+
+def zero_block(nodes: int, users: int, dtype: DTypeLike) -> Floats:
+    block = empty_block(nodes, users, dtype)
+    block.fill(0)
+    return block
 
 
 def multiply(matrix: csr_array, block: Floats, out: Floats | None = None) -> Floats:

@@ -9,6 +9,7 @@ from hinkit.arrays import Floats, Ints
 from hinkit.models.blend.kernels import add_term
 from hinkit.models.blend.stages import Batch
 from hinkit.models.blend.terms import Term
+from hinkit.paths.products import zero_block
 
 # A term's scaled value v enters twice: as it is, and as its fourth root.
 SHAPES = 2
@@ -68,7 +69,7 @@ class Mixture:
 
     def scores(self, batch: Batch) -> Floats:
         """Items by users."""
-        total = np.zeros((batch.tables.items, len(batch.audience)), np.float32)
+        total = zero_block(batch.tables.items, len(batch.audience), np.float32)
         weights = self.user_weights(batch)
         for (block, scale), (linear, root) in zip(batch.values(self.terms), weights, strict=True):
             add_term(block, scale, linear, root, total)

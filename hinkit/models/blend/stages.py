@@ -25,7 +25,7 @@ from hinkit.models.blend.terms import (
     Term,
     Trend,
 )
-from hinkit.paths.products import empty_block, multiply
+from hinkit.paths.products import empty_block, multiply, zero_block
 
 _NO_CELLS = np.empty(0, np.intp)
 
@@ -95,11 +95,13 @@ class Batch:
             case Trend(span):
                 return self._trend(span)
             case ItemFact(name):
-                return np.repeat(tables.fact(name)[:, None], len(self.audience), axis=1)
+                block = empty_block(tables.items, len(self.audience), np.float32)
+                block[:] = tables.fact(name)[:, None]
+                return block
 
     def _sequels(self, rows: Rows, reach: int) -> Floats:
         damping = self.tables.item_damping
-        block = _zeros(len(damping), len(rows.starts) - 1)
+        block = zero_block(len(damping), len(rows.starts) - 1, np.float32)
         damped = rows._replace(weights=rows.weights * damping[rows.nodes])
         kernels.push_sequels(*damped, *self.tables.sequences, reach, block)
         block *= damping[:, None]
@@ -114,14 +116,8 @@ class Batch:
         return multiply(by_era, np.exp(-ages.clip(0, 30)) * (ages >= 0))
 
 
-def _zeros(nodes: int, users: int) -> Floats:
-    block = empty_block(nodes, users, np.float32)
-    block.fill(0)
-    return block
-
-
 def _push(rows: Rows, matrix: csr_array) -> Floats:
-    block = _zeros(matrix.shape[1], len(rows.starts) - 1)
+    block = zero_block(matrix.shape[1], len(rows.starts) - 1, np.float32)
     kernels.push(*rows, matrix.indptr, matrix.indices, matrix.data, block)
     return block
 
