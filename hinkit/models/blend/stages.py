@@ -123,6 +123,6 @@ def _push(rows: Rows, matrix: csr_array) -> Floats:
 
 
 def _sharpen(block: Floats, twice: bool) -> Floats:
-    sharp = empty_block(*block.shape, np.float32)
+    sharp = empty_block(len(block), block.shape[1], np.float32)
     kernels.sharpen(block, kernels.scales(block, _NO_CELLS, _NO_CELLS), twice, sharp)
     return sharp
