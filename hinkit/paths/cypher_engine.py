@@ -14,7 +14,7 @@ from hinkit.arrays import Floats, Ints
 from hinkit.network.metapath import MetaPath
 from hinkit.network.parts import UNKNOWN, Pairs, distinct_pairs
 from hinkit.network.schema import NodeType, Step
-from hinkit.network.view import View
+from hinkit.network.view import View, damping
 from hinkit.paths.instances import Walk, WalkFinder
 from hinkit.paths.queries import PathQueries
 from hinkit.store.store import MismatchError, Store
@@ -172,7 +172,7 @@ class CypherEngine:
                 degrees = -np.diff(self._hidden(step).indptr).astype(np.int64)
                 for nodes, found in self.store.run(self.queries.degrees(step)):
                     degrees[self._numbers(step.start, nodes)] += np.array(found or [], np.int64)
-            self._dampings[step] = np.maximum(degrees, 1) ** -0.5
+            self._dampings[step] = damping(degrees, 0.5)
         return self._dampings[step]
 
     def _pairs(
