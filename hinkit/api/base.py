@@ -49,6 +49,9 @@ class ApiBase:
             self._opened = _Opened(record, View(network))
         return self._opened
 
+    def _before_making(self, result: str, command: str) -> None:
+        """Called before a missing or stale result is made on first use. A snapshot refuses."""
+
     def _warn_of_mismatch(self) -> None:
         """Most commands read only the workspace's copy, so they work while Neo4j is away."""
         try:
