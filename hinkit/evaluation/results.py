@@ -21,6 +21,8 @@ class Evaluation:
     by_activity: pd.DataFrame = field(default_factory=pd.DataFrame)
     # A row for each model and term of its score.
     contributions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # A row for each translator and seed.
+    by_seed: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def as_dict(self) -> dict[str, Any]:
         """The protocol, and each table as a list of rows."""
@@ -30,7 +32,8 @@ class Evaluation:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Evaluation":
-        return cls(data["protocol"], *(pd.DataFrame(data[table.name]) for table in fields(cls)[1:]))
+        tables = (pd.DataFrame(data.get(table.name)) for table in fields(cls)[1:])
+        return cls(data["protocol"], *tables)
 
     def __repr__(self) -> str:
         protocol = (f"{key}: {value}" for key, value in self.protocol.items() if value is not None)

@@ -23,8 +23,10 @@ class Estimate(NamedTuple):
 
 
 def estimate(values: Floats) -> Estimate:
-    mean, freedom = float(values.mean()), len(values) - 1
-    if freedom == 0:
+    """NaN stands for a value that is not defined, and is left out."""
+    values = values[~np.isnan(values)]
+    mean, freedom = float(values.mean()) if len(values) else np.nan, len(values) - 1
+    if freedom <= 0:
         return Estimate(mean, np.nan, np.nan, np.nan)
     error = float(values.std(ddof=1)) / len(values) ** 0.5
     if error == 0:
@@ -47,7 +49,7 @@ def paired_tests(values: Mapping[str, Mapping[str, Floats]]) -> pd.DataFrame:
     """Every two models on every metric, the better first. `values[model][metric]` is by user."""
     rows = []
     for metric in next(iter(values.values())):
-        ordered = sorted(values, key=lambda model: -values[model][metric].mean())
+        ordered = sorted(values, key=lambda model: -estimate(values[model][metric]).mean)
         pairs = list(combinations(ordered, 2))
         found = [estimate(values[one][metric] - values[other][metric]) for one, other in pairs]
         adjusted = holm(np.array([difference.p_value for difference in found]))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -45,6 +45,13 @@ class Translator(ABC):
     @abstractmethod
     def probabilities(self, sources: Sequence[MetaPath]) -> Floats:
         """p(target | source), with a row a source and a column for each of `self.targets`."""
+
+    def changed(self, **settings: Any) -> Self:
+        """What was learned, under other settings for decoding, such as `samples`."""
+        chosen = self.Settings.build(self.settings.as_dict() | settings)
+        other = type(self)(self.schema, self.targets, chosen)
+        other.learned = self.learned
+        return other
 
     def generate(self, sources: Sequence[MetaPath]) -> list[list[Proposal]]:
         """Each source's outputs, best first, with no restriction to its candidates."""

@@ -1,35 +1,71 @@
 """How well a translator does on sources that it has not seen."""
 
+import math
+from collections.abc import Iterable, Mapping
 from statistics import fmean
 
-from hinkit.translation.base import Decode, Examples, Translator
+import pandas as pd
 
-DEPTHS = (1, 3, 5)
+from hinkit.network.measures import credibility, diversity, readability
+from hinkit.network.metapath import MetaPath
+from hinkit.translation.base import Decode, Examples, Proposal, Translator
+
+DEPTHS = range(1, 6)
+# By source and short path.
+Fidelities = Mapping[tuple[MetaPath, MetaPath], float]
+
+_SUMMARY = [f"{name}@{n}" for name in ("hr", "recall") for n in (1, 3, 5)]
+
+
+def source_scores(translator: Translator, examples: Examples, decode: Decode) -> pd.DataFrame:
+    """A row for each source, by probability alone. The column `first` is its first output.
+
+    A measure of outputs, such as `rd@N`, is a mean over the proper ones, and NaN if none is.
+    `improper` is the share of improper paths among the first five outputs. `improper_mass` is the
+    probability of the improper outputs when nothing restricts the model.
+    """
+    sources = list(examples)
+    unrestricted = translator.generate(sources)
+    scored = unrestricted if decode == "sample" else translator.propose(sources, decode)
+    rows = [
+        _measures(outputs, set(right))
+        | {"improper_mass": math.fsum(one.probability for one in free if one.path is None)}
+        | {"first": outputs[0].path if outputs else None}
+        for outputs, free, right in zip(scored, unrestricted, examples.values(), strict=True)
+    ]
+    return pd.DataFrame(rows, index=pd.Index(sources, dtype=object, name="source"))
+
+
+def with_fidelity(scores: pd.DataFrame, fidelities: Fidelities) -> pd.DataFrame:
+    """Add the first output's `fidelity`: 0 if it is improper, and NaN if it was not measured."""
+    return scores.assign(
+        fidelity=[
+            0.0 if first is None else fidelities.get((source, first), math.nan)
+            for source, first in zip(scores.index, scores["first"], strict=True)
+        ]
+    )
 
 
 def score(translator: Translator, examples: Examples, decode: Decode) -> dict[str, float]:
-    """Means over the sources, by probability alone.
+    """The main scores, as means over the sources."""
+    scores = source_scores(translator, examples, decode)
+    return {name: float(scores[name].mean()) for name in [*_SUMMARY, "improper", "improper_mass"]}
 
-    `improper` is the share of improper paths among the scored outputs. `improper_mass` is the
-    probability that the model gives to improper outputs when nothing restricts it.
-    """
-    sources = list(examples)
-    ranked = [row[: max(DEPTHS)] for row in translator.propose(sources, decode)]
-    rights = [set(targets) for targets in examples.values()]
-    hit_rates, recalls = {}, {}
-    for depth in DEPTHS:
-        found = [
-            len(right.intersection(proposal.path for proposal in row[:depth])) / len(right)
-            for row, right in zip(ranked, rights, strict=True)
-        ]
-        hit_rates[f"hr@{depth}"] = fmean(share > 0 for share in found)
-        recalls[f"recall@{depth}"] = fmean(found)
+
+def _measures(outputs: list[Proposal], right: set[MetaPath]) -> dict[str, float]:
+    paths = [output.path for output in outputs[: DEPTHS[-1]]]
+    proper = {n: [path for path in paths[:n] if path is not None] for n in DEPTHS}
+    found = {n: len(right.intersection(proper[n])) for n in DEPTHS}
     return {
-        **hit_rates,
-        **recalls,
-        "improper": fmean(sum(p.path is None for p in row) / max(len(row), 1) for row in ranked),
-        "improper_mass": fmean(
-            sum(p.probability for p in row if p.path is None)
-            for row in translator.generate(sources)
-        ),
+        **{f"hr@{n}": float(found[n] > 0) for n in DEPTHS},
+        **{f"recall@{n}": found[n] / len(right) for n in DEPTHS},
+        **{f"rd@{n}": _mean(map(readability, proper[n])) for n in DEPTHS},
+        **{f"dv@{n}": _mean(map(diversity, proper[n])) for n in DEPTHS},
+        "credibility": _mean(map(credibility, proper[1])),
+        "improper@1": float(paths[:1] == [None]),
+        "improper": paths.count(None) / max(len(paths), 1),
     }
+
+
+def _mean(values: Iterable[float]) -> float:
+    return fmean(list(values) or [math.nan])

@@ -25,6 +25,14 @@ def translator_class(name: str) -> type[Translator]:
     return load_class(name, TRANSLATORS, Translator)
 
 
+def fit_translator(name: str, task: Task, settings: Mapping[str, Any]) -> Translator:
+    """A translator, named as in the table or as `module:Class`, fitted to the training pairs."""
+    kind = translator_class(name)
+    translator = kind(task.schema, task.targets, kind.Settings.build(settings))
+    translator.learned = translator.fit(task.examples("train"))
+    return translator
+
+
 def inputs_of(task: Task) -> str:
     return fingerprint(task.schema, task.rows, [long_form(target) for target in task.targets])
 
@@ -39,12 +47,9 @@ class Trained:
 
     @classmethod
     def fit(cls, name: str, task: Task, values: Mapping[str, Any]) -> "Trained":
-        kind = translator_class(name)
-        translator = kind(task.schema, task.targets, kind.Settings.build(values))
-        examples = task.examples("train")
-        translator.learned = translator.fit(examples)
+        translator = fit_translator(name, task, values)
         arrays = {_LEARNED + key: array for key, array in translator.learned.items()}
-        answered = _likely_sources(task, list(examples))
+        answered = _likely_sources(task, list(task.examples("train")))
         if answered:
             arrays["answers"] = translator.probabilities(answered)
         details = {
