@@ -62,8 +62,9 @@ def load(source: str, as_json: bool, **options: Any) -> None:
       hinkit load hetrec-movielens --from DIR
 
     The options from --user on describe a flat table. The recipes are amazon-clothing,
-    hetrec-lastfm, hetrec-movielens, hetrec-movielens-paper, hin-amazon, hin-lastfm, hin-movielens,
-    hin-yelp, ml-latest-small and recbole.
+    amazon-clothing-stand-in, hetrec-lastfm, hetrec-movielens, hetrec-movielens-paper,
+    hetrec-movielens-stand-in, hin-amazon, hin-lastfm, hin-movielens, hin-yelp, ml-latest-small and
+    recbole.
     """
     loaded = api().load(source, **{name: given for name, given in options.items() if given != ()})
     if as_json:

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from hinkit.errors import InputError, choices
+from hinkit.ingest.derivations import Derive, with_derivations
 from hinkit.ingest.layout import ColumnName, Layout
 from hinkit.ingest.tables import require_file
-from hinkit.network.schema import Neighbours, NodeType, Relation, Schema
+from hinkit.network.schema import Factors, NodeType, Relation, Schema
 from hinkit.settings import Count
 
 Part = TypeVar("Part", bound=msgspec.Struct)
@@ -52,10 +53,6 @@ class Follows(msgspec.Struct, frozen=True):
     item: ColumnName
     # Follow only if the column differs between one node's rows, as a tag does and a brand does not.
     if_varying: bool = False
-
-
-class Derive(msgspec.Struct, frozen=True):
-    neighbours: Count
 
 
 class RelationSpec(Source, frozen=True, kw_only=True, rename={"start": "from", "end": "to"}):
@@ -141,7 +138,7 @@ def parse_manifest(content: Mapping[str, Any], name: str) -> Manifest:
 
 
 def _checked(key: str, value: Any, kind: Any, place: str) -> Any:
-    if key in ("filter", "missing", "required") and isinstance(value, str):
+    if key in ("filter", "missing", "required", "attributes") and isinstance(value, str):
         value = [value]
     try:
         if key in ("split", "separator") and value == "":
@@ -180,14 +177,24 @@ def manifest_schema(manifest: Manifest) -> Schema:
                 )
         _check_source(f"[relations.{name}]", spec)
         start, end_type = node_types[spec.start.type], node_types[spec.end.type]
-        derivation = Neighbours(spec.derive.neighbours) if spec.derive else None
-        relations[name] = Relation(
-            name, start, end_type, spec.weight, spec.symmetric, spec.phrase, derivation
-        )
+        relations[name] = Relation(name, start, end_type, spec.weight, spec.symmetric, spec.phrase)
     targets = [name for name, spec in manifest.relations.items() if spec.target]
     if len(targets) != 1:
         found = " and ".join(targets) + " have" if targets else "No relation has"
         raise InputError(f"{found} target = true. Set it on the one relation to predict.")
+    specs = manifest.relations.items()
+    relations = with_derivations(
+        relations,
+        relations[targets[0]],
+        derived={name: spec.derive for name, spec in specs if spec.derive},
+        follows={name: spec.follows is not None for name, spec in specs if not spec.derive},
+    )
+    for relation in relations.values():
+        if isinstance(relation.derivation, Factors) and manifest.nodes[relation.target.name].id:
+            raise InputError(
+                f"The nodes of [nodes.{relation.target.name}] are the clusters of "
+                f"[relations.{relation.name}]. Leave only its 'code'."
+            )
     return Schema(tuple(node_types.values()), tuple(relations.values()), relations[targets[0]])
 
 

@@ -3,6 +3,7 @@
 import tomllib
 from importlib import resources
 from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
 
@@ -27,10 +28,21 @@ class _About(msgspec.Struct):
     download: str | None = None
     # Where people get a set that has no download of its own.
     home: str | None = None
+    # What reads a set that is kept in something other than tables.
+    reader: Literal["pgpr", "recbole"] | None = None
+
+
+def read_recipe(name: str) -> dict[str, Any]:
+    """A recipe that `extends` another adds its nodes and relations to the other's."""
+    content = tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8"))
+    if "extends" not in content["recipe"]:
+        return content
+    base = read_recipe(content["recipe"]["extends"])
+    return base | {part: base[part] | content[part] for part in ("nodes", "relations")}
 
 
 def recipe_origin(name: str, given: Path | None) -> Origin:
-    content = tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8"))
+    content = read_recipe(name)
     about = msgspec.convert(content.pop("recipe"), _About)
     notes = [f"Credit: {about.credit}", f"Terms: {about.terms}"]
     if given is None:
@@ -41,9 +53,9 @@ def recipe_origin(name: str, given: Path | None) -> Origin:
             )
         given = fetch(about.download, lambda: log.info("\n".join(notes)))
     folder, frames = _find_folder(name, given, about), {}
-    if name == "amazon-clothing":
+    if about.reader == "pgpr":
         frames = pgpr_frames(folder)
-    elif name == "recbole":
+    elif about.reader == "recbole":
         content, frames, choices = describe_recbole(folder)
         notes += choices
     return Origin(f"the recipe {name}", content, folder, frames, is_recipe=True, notes=tuple(notes))

@@ -1,6 +1,6 @@
 """From clean frames of text ids to a numbered network."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hinkit.arrays import Floats, Ints
-from hinkit.network.derived import derive
+from hinkit.errors import InputError
+from hinkit.network.derived import derive, follows_from_target
+from hinkit.network.factors import ItemFeatures, cluster_items, stand_in_features
 from hinkit.network.merging import merge_rows
 from hinkit.network.network import Conventions, Network
 from hinkit.network.parts import UNKNOWN, Edges, FollowingRows, Nodes, Pairs, distinct_pairs
-from hinkit.network.schema import NodeType, Relation, Schema
+from hinkit.network.schema import Factors, NodeType, Relation, Schema
 
 
 def assemble(
@@ -22,6 +24,7 @@ def assemble(
     listed_nodes: Mapping[NodeType, pd.DataFrame] | None = None,
     also_seen: pd.DataFrame | None = None,
     conventions: Conventions | None = None,
+    features: Callable[[Relation, Nodes], ItemFeatures] | None = None,
 ) -> Network:
     """Number the nodes, merge repeated rows and compute the derived relations.
 
@@ -29,6 +32,7 @@ def assemble(
     `target`, optionally the numbers `time` and `value`, and the text columns `user` and `item`
     if the relation follows the target. `listed_nodes` has `id` and optionally `name`.
     `also_seen` has `source` and `target`; its ids make no nodes. Text may be categorical.
+    `features` gives the items' features for a relation to visual factors that are no stand-ins.
     """
     nodes = {
         node_type: _collect_nodes(node_type, rows, (listed_nodes or {}).get(node_type))
@@ -53,8 +57,16 @@ def assemble(
             owned = FollowingRows(owners.source, owners.target, edge_of_row, time, value)
             following[relation] = owned[np.lexsort((owned.keys, edge_of_row))]
     for relation in schema.relations:
-        if relation.derivation:
-            edges[relation] = derive(relation, edges[schema.target], schema, nodes)
+        if isinstance(factors := relation.derivation, Factors) and relation.source == schema.item:
+            if factors.are_stand_ins:
+                found = _stand_ins(factors, schema, len(nodes[schema.item]), edges)
+            else:
+                assert features, "visual factors need features"
+                found = features(relation, nodes[schema.item])
+            nodes[relation.target], edges[relation] = cluster_items(found, factors)
+    for relation in schema.relations:
+        if follows_from_target(relation, schema):
+            edges[relation] = derive(relation, edges[schema.target], schema, nodes, edges)
     in_order = {relation: edges[relation] for relation in schema.relations}
     network = Network(schema, nodes, in_order, following, conventions=conventions or Conventions())
     if also_seen is None:
@@ -63,6 +75,22 @@ def assemble(
     known = (seen.source != UNKNOWN) & (seen.target != UNKNOWN)
     seen = seen[known & ~np.isin(seen.keys, edges[schema.target].keys)]
     return replace(network, also_seen=distinct_pairs(seen))
+
+
+def _stand_ins(
+    factors: Factors, schema: Schema, items: int, edges: Mapping[Relation, Edges]
+) -> ItemFeatures:
+    attributes = []
+    for relation in map(schema.relation, factors.attributes):
+        ends = edges[relation].source, edges[relation].target
+        attributes.append(Pairs(*(ends if relation.source == schema.item else ends[::-1])))
+    found = stand_in_features(attributes, items, factors.seed)
+    if not len(found.items):
+        raise InputError(
+            f"No two items share a value of {' or '.join(factors.attributes)}, so there is nothing "
+            "to make stand-in features from. Name other relations in 'attributes'."
+        )
+    return found
 
 
 def _collect_nodes(

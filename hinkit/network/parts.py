@@ -1,7 +1,7 @@
 """The arrays that a network is made of. Nodes are numbered from 0 within their type."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -48,7 +48,7 @@ class Columns:
     """Arrays of one length, a row to an index. An optional column may be None."""
 
     def columns(self) -> NamedArrays:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {part.name: getattr(self, part.name) for part in fields(self)}
         return {name: column for name, column in values.items() if column is not None}
 
     def __len__(self) -> int:
@@ -102,6 +102,16 @@ class Edges(Pairs):
         """The times, with undated edges before all others."""
         times = np.full(len(self), np.nan) if self.time is None else self.time
         return np.nan_to_num(times, nan=-np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Memberships(Edges):
+    """Each item's edge to its visual factor, with a row that says how far it is from every factor.
+
+    `remoteness` is the squared distance to each factor's centre, less a constant for the row.
+    """
+
+    remoteness: Floats = field(kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from hinkit.errors import InputError, choices
 
@@ -22,6 +23,22 @@ class Neighbours:
     k: int
 
 
+class Factors(NamedTuple):
+    """A derived relation from items to clusters of their features, or from users to those.
+
+    `attributes` names the relations that stand-in features are made from, for want of pictures.
+    It is a tuple so that JSON tells it from `Neighbours` by its shape.
+    """
+
+    clusters: int
+    seed: int = 0
+    attributes: tuple[str, ...] = ()
+
+    @property
+    def are_stand_ins(self) -> bool:
+        return bool(self.attributes)
+
+
 @dataclass(frozen=True)
 class Relation:
     name: str
@@ -30,7 +47,7 @@ class Relation:
     weight: float = 1.0
     symmetric: bool = False
     phrase: str | None = None
-    derivation: Neighbours | None = None
+    derivation: Neighbours | Factors | None = None
 
     def __hash__(self) -> int:
         # Steps and meta-paths key caches in hot loops, and names are distinct within a schema.
@@ -96,11 +113,46 @@ class Schema:
                 f"{relation.target.name!r}. Remove 'symmetric': any relation can be walked back."
             )
         ends = {relation.source, relation.target}
-        if relation.derivation and ends not in ({self.user}, {self.item}):
+        if isinstance(relation.derivation, Factors):
+            self._check_factors(relation, place)
+        elif relation.derivation and ends not in ({self.user}, {self.item}):
             raise InputError(
                 f"{place} derives nearest neighbours from {self.target.name!r}, so both its ends "
                 f"must be {self.user.name!r}, or both {self.item.name!r}."
             )
+
+    def _check_factors(self, relation: Relation, place: str) -> None:
+        ends = (self.user, self.item)
+        if relation.source not in ends or relation.target in ends:
+            raise InputError(
+                f"{place} derives visual factors, so it must run from {self.item.name!r} or "
+                f"{self.user.name!r} to a node type of its own."
+            )
+        touching = [r for r in self.relations if relation.target in (r.source, r.target)]
+        from_items = [r for r in touching if r.source == self.item]
+        if len(from_items) != 1 or any(r.derivation != relation.derivation for r in touching):
+            raise InputError(
+                f"The nodes of {relation.target.name!r} are the clusters of one derived relation "
+                f"from {self.item.name!r}, and only users can be joined to them besides. Give "
+                "any other relation a node type of its own."
+            )
+
+    def clustering(self, factor: NodeType) -> Relation:
+        """The relation from items to a type of visual factors."""
+        return next(r for r in self.relations if (r.source, r.target) == (self.item, factor))
+
+    @property
+    def stand_ins(self) -> str | None:
+        """A note for every result that shows visual factors which come from no picture."""
+        notes = [
+            f"{r.target.name} ({r.target.code}) is a stand-in for visual factors: it is made from "
+            f"{', '.join(r.derivation.attributes)}, not from pictures."
+            for r in self.relations
+            if r.source == self.item
+            and isinstance(r.derivation, Factors)
+            and r.derivation.are_stand_ins
+        ]
+        return " ".join(notes) or None
 
     @property
     def user(self) -> NodeType:

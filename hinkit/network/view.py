@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from hinkit.arrays import Bools, Floats, Ints
 from hinkit.fingerprint import fingerprint
-from hinkit.network.derived import derive
+from hinkit.network.derived import derive, follows_from_target
 from hinkit.network.merging import merge_rows
 from hinkit.network.network import Network
 from hinkit.network.parts import Edges, Pairs, distinct_pairs
@@ -110,8 +110,9 @@ class View:
 
     def _visible_edges(self, relation: Relation) -> Edges:
         schema, edges = self.schema, self.network.edges[relation]
-        if relation.derivation:
-            return derive(relation, self.edges(schema.target), schema, self.network.nodes)
+        if follows_from_target(relation, schema):
+            interactions, whole = self.edges(schema.target), self.network
+            return derive(relation, interactions, schema, whole.nodes, whole.edges)
         if relation == schema.target:
             return edges[~self._is_hidden(edges)]
         if relation in self.network.following:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hinkit.arrays import NamedArrays
 from hinkit.network.network import Conventions, Network
-from hinkit.network.parts import Columns, Edges, FollowingRows, Nodes, Pairs
+from hinkit.network.parts import Columns, Edges, FollowingRows, Memberships, Nodes, Pairs
 from hinkit.network.schema import Schema
 
 
@@ -32,7 +33,8 @@ def write_network(network: Network, folder: Path) -> None:
     tables |= {f"edges-{n}": network.edges[relation] for n, relation in enumerate(schema.relations)}
     tables |= {f"rows-{n}": network.following[schema.relations[n]] for n in following}
     for name, table in tables.items():
-        _write(pa.table(table.columns()), folder, name)
+        columns = {key: _to_arrow(column) for key, column in table.columns().items()}
+        _write(pa.table(columns), folder, name)
     description = _Description(schema, network.conventions, following, network.fingerprint)
     (folder / "network.json").write_bytes(msgspec.json.format(msgspec.json.encode(description)))
 
@@ -43,7 +45,11 @@ def read_network(folder: Path) -> Network:
 
     def arrays(name: str) -> NamedArrays:
         table = _read(folder, name)
-        return {column: table[column].to_numpy().copy() for column in table.column_names}
+        return {column: _to_numpy(table[column]) for column in table.column_names}
+
+    def edges(number: int) -> Edges:
+        columns = arrays(f"edges-{number}")
+        return (Memberships if "remoteness" in columns else Edges)(**columns)
 
     network = Network(
         schema=described.schema,
@@ -51,7 +57,7 @@ def read_network(folder: Path) -> Network:
             node_type: Nodes(*(c.combine_chunks() for c in _read(folder, f"nodes-{n}").columns))
             for n, node_type in enumerate(described.schema.node_types)
         },
-        edges={relation: Edges(**arrays(f"edges-{n}")) for n, relation in enumerate(relations)},
+        edges={relation: edges(n) for n, relation in enumerate(relations)},
         following={relations[n]: FollowingRows(**arrays(f"rows-{n}")) for n in described.following},
         also_seen=Pairs(**arrays("also-seen")),
         conventions=described.conventions,
@@ -59,6 +65,18 @@ def read_network(folder: Path) -> Network:
     # Parquet's checksums vouch for the content, so the cached fingerprint need not be recomputed.
     vars(network)["fingerprint"] = described.fingerprint
     return network
+
+
+def _to_arrow(column: np.ndarray) -> pa.Array:
+    if column.ndim == 1:
+        return pa.array(column)
+    return pa.FixedSizeListArray.from_arrays(column.ravel(), column.shape[1])
+
+
+def _to_numpy(column: pa.ChunkedArray) -> np.ndarray:
+    if pa.types.is_fixed_size_list(column.type):
+        return column.combine_chunks().flatten().to_numpy().reshape(len(column), -1).copy()
+    return column.to_numpy().copy()
 
 
 def _write(table: pa.Table, folder: Path, name: str) -> None:

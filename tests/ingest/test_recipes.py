@@ -1,16 +1,18 @@
 import gzip
 import io
 import threading
-import tomllib
 import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from importlib import resources
 
+import numpy as np
 import pytest
 
 from hinkit.ingest.manifest import manifest_schema, parse_manifest
-from hinkit.ingest.recipe import RECIPES
+from hinkit.ingest.recipe import RECIPES, read_recipe
+from hinkit.network.measures import Explainability
+from hinkit.network.metapath import list_metapaths
+from hinkit.network.notation import format_path
 from hinkit.network.splits import split_view
 from hinkit.network.view import View
 from tests.ingest.edges import edges_of
@@ -24,11 +26,36 @@ MOVIELENS = {
 
 @pytest.mark.parametrize("name", sorted(set(RECIPES) - {"recbole"}))
 def test_each_recipe_is_a_manifest_with_phrases(name):
-    file = resources.files("hinkit.ingest") / "recipes" / f"{name}.toml"
-    content = tomllib.loads(file.read_text())
+    content = read_recipe(name)
     del content["recipe"]
     schema = manifest_schema(parse_manifest(content, name))
     assert all(relation.phrase for relation in schema.relations)
+
+
+@pytest.mark.parametrize(
+    ("name", "by_length", "targets"),
+    [
+        (
+            "hetrec-movielens-stand-in",
+            [1, 7, 9, 47, 73, 319, 569],
+            "UVP UPUP UPGP UPAP UPDP UPTP UPVP UVUP",
+        ),
+        (
+            "amazon-clothing-stand-in",
+            [1, 6, 8, 35, 57, 208, 388],
+            "UVP UPUP UPCP UPBP UPHP UPVP UVUP",
+        ),
+    ],
+)
+def test_the_papers_metapaths_and_targets(name, by_length, targets):
+    content = read_recipe(name)
+    del content["recipe"]
+    schema = manifest_schema(parse_manifest(content, name))
+    assert np.bincount([len(path) for path in list_metapaths(schema, 8)])[2:].tolist() == by_length
+    assert [
+        format_path(path, schema) for path in Explainability().targets(schema)
+    ] == targets.split()
+    assert "(V) is a stand-in" in schema.stand_ins
 
 
 def test_the_help_lists_every_recipe(run):
