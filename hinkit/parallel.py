@@ -1,27 +1,136 @@
-"""Running tasks side by side in threads, for kernels that release the GIL."""
+"""Running tasks side by side: in threads, for kernels that release the GIL, or on a cluster."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from typing import Any, Self, TypeVar
 
+from hinkit.errors import InputError
 from hinkit.progress import progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# Enough that one slow task seldom leaves the other threads idle.
+TASKS_AHEAD_PER_THREAD = 4
+
+_cores_are_taken = ContextVar("cores_are_taken", default=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Workers:
+    """This process's threads, `jobs` of them or one a core. A cluster is a subclass."""
+
+    jobs: int | None = None
+    shared: tuple[Any, ...] = ()
+
+    @contextmanager
+    def sharing(self, value: Any) -> Iterator[Self]:
+        """The same workers, who now also pass `value` to every call.
+
+        A cluster sends it to each worker once. Whatever holds it later (another shared value,
+        a task or a result) travels without it.
+        """
+        yield replace(self, shared=(*self.shared, value))
+
+    def map(
+        self, work: Callable[..., Result], tasks: Iterable[Any], alone: bool = False
+    ) -> Iterator[Result]:
+        """`work(*shared, task)` for each task, in order, and only a few ahead of the reader.
+
+        The first task runs by itself, and so fills caches for the rest. With `alone` each one
+        has its process to itself, as a fit needs, which seeds torch and starts its own threads.
+        """
+        call, tasks = partial(work, *self.shared), iter(tasks)
+        if alone or _cores_are_taken.get():
+            return (call(task) for task in tasks)
+        return chain(map(call, islice(tasks, 1)), self._threaded(call, tasks))
+
+    def _threaded(self, call: Callable[[Any], Result], tasks: Iterator[Any]) -> Iterator[Result]:
+        if not (ahead := list(islice(tasks, 1))):
+            return
+        # Unlike an executor's, this pool's threads do not hold up the exit after Ctrl-C.
+        from multiprocessing.pool import ThreadPool
+
+        from joblib import cpu_count
+        from threadpoolctl import threadpool_limits
+
+        threads = self.jobs or cpu_count()
+
+        def start(task: Any) -> Future[Result]:
+            future: Future[Result] = Future()
+            pool.apply_async(copy_context().run, (_settle, future, partial(call, task)))
+            return future
+
+        with threadpool_limits(1, "blas"), ThreadPool(threads) as pool:
+            started = map(start, chain(ahead, tasks))
+            yield from in_order(started, Future.result, lambda: threads)
+
+
+@contextmanager
+def open_workers(scheduler: str | None = None, jobs: int | None = None) -> Iterator[Workers]:
+    """The Dask cluster at `scheduler`, checked at once, or else this process's threads."""
+    if scheduler is None:
+        yield Workers(jobs)
+        return
+    if jobs is not None:
+        raise InputError(
+            "--jobs counts this machine's threads, and --scheduler uses all of the cluster's. "
+            "Leave out one of the two."
+        )
+    from hinkit.extras import optional
+
+    optional("distributed", "dask", "Running on a cluster")
+    from hinkit.cluster.connection import connect
+
+    with connect(scheduler) as cluster:
+        yield cluster
+
 
 def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> list[Result]:
-    """The results in order. The first task runs alone, and so fills caches for the rest."""
+    """The results in order, with a progress bar."""
     if len(tasks) <= 1:
         return [work(task) for task in tasks]
-    from joblib import Parallel, delayed
-    from threadpoolctl import threadpool_limits
+    return gathered(Workers().map(work, tasks), len(tasks), label)
 
-    with progress(label, len(tasks)) as advance:
-        results = [work(tasks[0])]
-        advance(1)
-        with threadpool_limits(1, "blas"):
-            run = Parallel(n_jobs=-1, require="sharedmem", return_as="generator")
-            for result in run(map(delayed(work), tasks[1:])):
-                results.append(result)
-                advance(1)
-    return results
+
+def gathered(results: Iterable[Result], count: int, label: str) -> list[Result]:
+    found = []
+    with progress(label, count) as advance:
+        for result in results:
+            found.append(result)
+            advance(1)
+    return found
+
+
+def in_order(
+    started: Iterator[Task], finish: Callable[[Task], Result], threads: Callable[[], int]
+) -> Iterator[Result]:
+    """Taking from `started` starts a task, so memory holds only the results of a few."""
+    running: deque[Task] = deque()
+    while True:
+        running.extend(islice(started, max(TASKS_AHEAD_PER_THREAD * threads() - len(running), 0)))
+        if not running:
+            return
+        yield finish(running.popleft())
+
+
+def on_one_core(call: Callable[[], Result]) -> Result:
+    """For a task that runs beside others: any tasks of its own run one after another."""
+    token = _cores_are_taken.set(True)
+    try:
+        return call()
+    finally:
+        _cores_are_taken.reset(token)
+
+
+def _settle(future: Future[Result], call: Callable[[], Result]) -> None:
+    try:
+        future.set_result(on_one_core(call))
+    except BaseException as error:
+        future.set_exception(error)

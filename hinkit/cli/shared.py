@@ -32,6 +32,9 @@ seed_option = click.option(
 device_option = click.option(
     "--device", metavar="cpu|cuda", help="Where torch trains.  [default: cpu]"
 )
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, as in tcp://host:8786."
+)
 
 
 def command(function: Callable[..., Any]) -> click.Command:

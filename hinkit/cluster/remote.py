@@ -1,0 +1,138 @@
+"""What runs on the cluster's side. The scheduler imports it too, so it needs nothing heavy."""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, cached_property, partial
+from importlib.metadata import version
+from pathlib import Path
+from threading import Condition, Lock
+from typing import Any
+
+from distributed import Scheduler, SchedulerPlugin, WorkerPlugin, get_worker
+
+from hinkit.cluster.packing import pack, unpack
+from hinkit.errors import InputError
+from hinkit.parallel import on_one_core
+from hinkit.progress import log
+
+_notes: ContextVar[list[tuple[int, str]]] = ContextVar("notes")
+
+
+@cache
+def release() -> str:
+    """The version, and a digest that tells two checkouts of one version apart."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"), key=lambda file: file.parts)
+    digest = hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode())
+    return f"{version('hinkit')} (source {digest.hexdigest()[:8]})"
+
+
+def wrong_release(who: str, found: str, wanted: str) -> InputError:
+    return InputError(
+        f"{who} has {found}, and this machine has hinkit {wanted}. Install the same hinkit, with "
+        "the extra 'dask', on the scheduler and on every worker, and start them again."
+    )
+
+
+class Parcel(WorkerPlugin):
+    """A shared value.
+
+    Scattered data dies with its worker, and Dask drops spare copies of a task's result. A plugin
+    is kept by the scheduler, which gives it to each worker once, even to one that joins later.
+    """
+
+    def __init__(self, packed: bytes) -> None:
+        self._packed: bytes | None = packed
+        self._value: Any = None
+        self.is_used = False
+
+    def setup(self, worker: Any) -> None:
+        self.first_use = Lock()
+
+    def value(self, earlier: list[Any]) -> Any:
+        if self._packed is not None:
+            self._value, self._packed = unpack(self._packed, earlier), None
+        return self._value
+
+
+class Sweeper(SchedulerPlugin):
+    """Frees a client's parcels when it leaves, even if it was killed."""
+
+    idempotent = True
+    name = "hinkit-sweeper"
+
+    @cached_property
+    def _sweeping(self) -> set[asyncio.Task[Any]]:
+        return set()
+
+    def remove_client(self, scheduler: Scheduler, client: str) -> None:
+        for name in [name for name in scheduler.worker_plugins if name.startswith(f"{client}/")]:
+            task = asyncio.create_task(scheduler.unregister_worker_plugin(None, name))
+            # The event loop holds its tasks only weakly.
+            self._sweeping.add(task)
+            task.add_done_callback(self._sweeping.discard)
+
+
+class _Turns:
+    """Lets in any number of tasks, or one that must be alone."""
+
+    def __init__(self) -> None:
+        self._changed = Condition()
+        self._inside: list[bool] = []
+
+    @contextmanager
+    def taking(self, alone: bool) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: not (self._inside if alone else any(self._inside)))
+            self._inside.append(alone)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._inside.remove(alone)
+                self._changed.notify_all()
+
+
+class _Collector(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _notes.get([]).append((record.levelno, record.getMessage()))
+
+
+_turns, _collector = _Turns(), _Collector()
+
+
+def run_task(wanted: str, names: tuple[str, ...], call: bytes, alone: bool) -> bytes:
+    """The result and the notes of one call on the parcels that `names` lists."""
+    worker = get_worker()
+    if release() != wanted:
+        raise wrong_release(f"The worker {worker.address}", f"hinkit {release()}", wanted)
+    parcels = [worker.plugins[name] for name in names]
+    for parcel in parcels[-1:]:
+        with parcel.first_use:
+            if not parcel.is_used:
+                result = _run(parcels, call, alone, by_itself=True)
+                parcel.is_used = True
+                return result
+    return _run(parcels, call, alone, by_itself=alone)
+
+
+def _run(parcels: list[Parcel], call: bytes, alone: bool, by_itself: bool) -> bytes:
+    log.addHandler(_collector)
+    log.setLevel(logging.INFO)
+    _notes.set(notes := [])
+    with _turns.taking(by_itself):
+        shared: list[Any] = []
+        try:
+            for parcel in parcels:
+                shared.append(parcel.value(shared))
+            work, task = unpack(call, shared)
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"The worker {get_worker().address} cannot import {error.name!r}. "
+                "Install it on every worker."
+            ) from None
+        ready = partial(work, *shared, task)
+        return pack((ready() if alone else on_one_core(ready), notes), shared)
