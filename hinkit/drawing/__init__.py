@@ -1,0 +1,1 @@
+"""Pictures as self-contained SVG, made from plain data."""

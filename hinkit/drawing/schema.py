@@ -1,0 +1,141 @@
+"""A network's node types and relations, with their counts."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from hinkit.drawing.nodes import CARD_HEIGHT, Kind, card
+from hinkit.drawing.svg import (
+    EDGE,
+    FAINT,
+    INK,
+    Point,
+    arrowhead,
+    curve,
+    haloed,
+    line,
+    picture,
+    shortened,
+)
+
+_TITLE = "The network's node types and relations"
+_CARD_WIDTH, _NARROW_CARD, _NARROW = 124, 100, 330
+_LABEL_WIDTH, _LABEL_HEIGHT = 130, 27
+_LOOP = 30
+
+
+class Link(NamedTuple):
+    """A relation, with the number of its edges."""
+
+    name: str
+    source: Kind
+    target: Kind
+    edges: int
+
+
+def schema_picture(nodes: Mapping[Kind, int], links: Sequence[Link], narrow: bool = False) -> str:
+    """The first link is the relation to predict: its items go in the middle, and users on the left.
+
+    `narrow` suits a phone, and gives each relation a row.
+    """
+    if narrow:
+        return _rows(nodes, links)
+    bundles: dict[frozenset[Kind], list[Link]] = defaultdict(list)
+    for link in links:
+        bundles[frozenset((link.source, link.target))].append(link)
+    places = _places(list(nodes), links)
+    hub = links[0].target
+    loops = {
+        link.source: len(bundles[frozenset([link.source])])
+        for link in links
+        if link.source == link.target
+    }
+    tops = [
+        y - (_LOOP + _LABEL_HEIGHT * loops[k] if k in loops else 0) for k, (_, y) in places.items()
+    ]
+    left = min(x for x, _ in places.values()) - _CARD_WIDTH / 2 - 8
+    top = min(tops) - CARD_HEIGHT / 2 - 24
+    places = {kind: (x - left, y - top) for kind, (x, y) in places.items()}
+    lines: list[str] = []
+    labels: list[str] = []
+    for bundle in bundles.values():
+        is_target = bundle[0] is links[0]
+        colour, weight = (INK, 2.2) if is_target else (EDGE, 1.5)
+        course, (x, y) = _course(bundle, places, hub)
+        lines += [curve(course, colour, weight), arrowhead(course[-2], course[-1], colour)]
+        if any(link.source != bundle[0].source for link in bundle):
+            lines.append(arrowhead(course[1], course[0], colour))
+        for row, link in enumerate(bundle):
+            middle = y + _LABEL_HEIGHT * (row - (len(bundle) - 1) / 2)
+            labels += _label(x, middle, link, _LABEL_WIDTH)
+    cards = [_card(*places[kind], _CARD_WIDTH, kind, count) for kind, count in nodes.items()]
+    width = max(x for x, _ in places.values()) + _CARD_WIDTH / 2 + 8
+    height = max(y for _, y in places.values()) + CARD_HEIGHT / 2 + 24
+    return picture(_TITLE, width, height, [*lines, *cards, *labels])
+
+
+def _places(kinds: list[Kind], links: Sequence[Link]) -> dict[Kind, Point]:
+    """A ring around the items, on which types that are linked come one after another."""
+    hub, ring = links[0].target, [links[0].source]
+    while rest := [kind for kind in kinds if kind != hub and kind not in ring]:
+        ends = [(link.source, link.target) for link in links]
+        ring.append(max(rest, key=lambda k: (k, ring[-1]) in ends or (ring[-1], k) in ends))
+    across, down = max(290, 38 * len(ring)), 120 if len(ring) < 4 else max(170, 26 * len(ring))
+    if len(ring) == 3:
+        return {hub: (0, 0), ring[0]: (-across, 0), ring[1]: (across, -70), ring[2]: (across, 70)}
+    turns = (2 * math.pi * place / len(ring) for place in range(len(ring)))
+    return {hub: (0, 0)} | {
+        kind: (-across * math.cos(turn), -down * math.sin(turn))
+        for kind, turn in zip(ring, turns, strict=True)
+    }
+
+
+def _course(bundle: list[Link], places: dict[Kind, Point], hub: Kind) -> tuple[list[Point], Point]:
+    """The points of the curve for the relations between two types, and the place of its label."""
+    source, target = bundle[0].source, bundle[0].target
+    (x1, y1), (x2, y2) = start, end = places[source], places[target]
+    if source == target:
+        y = y1 - CARD_HEIGHT / 2
+        loop = [(x1 - 22, y), (x1 - 34, y - 1.2 * _LOOP), (x1 + 34, y - 1.2 * _LOOP), (x1 + 22, y)]
+        return loop, (x1, y - _LOOP - _LABEL_HEIGHT * len(bundle) / 2)
+    bend = middle = (x1 + x2) / 2, (y1 + y2) / 2
+    if hub not in (source, target) and math.dist(middle, places[hub]) < 90:
+        # A straight line would run through the card in the middle.
+        reach = (
+            150 / math.dist(start, end) * (1 if (middle[1] > places[hub][1]) == (x2 > x1) else -1)
+        )
+        bend = middle[0] - (y2 - y1) * reach, middle[1] + (x2 - x1) * reach
+    label = (middle[0] + bend[0]) / 2, (middle[1] + bend[1]) / 2
+    return [_rim(start, bend), bend, _rim(end, bend)], label
+
+
+def _rim(centre: Point, towards: Point) -> Point:
+    """Where the line from a card's centre leaves the card."""
+    dx, dy = towards[0] - centre[0], towards[1] - centre[1]
+    share = 1 / max(abs(dx) / (_CARD_WIDTH / 2 + 2), abs(dy) / (CARD_HEIGHT / 2 + 2))
+    return centre[0] + dx * share, centre[1] + dy * share
+
+
+def _rows(nodes: Mapping[Kind, int], links: Sequence[Link]) -> str:
+    marks, pitch = [], CARD_HEIGHT + 10
+    for row, link in enumerate(links):
+        y, colour = pitch * (row + 0.5), EDGE if row else INK
+        start, end = (_NARROW_CARD + 3, y), (_NARROW - _NARROW_CARD - 3, y)
+        marks += [line(*start, *end, colour, 1.5), arrowhead(start, end, colour)]
+        marks += _label(_NARROW / 2, y, link, end[0] - start[0])
+        for kind, x in (
+            (link.source, _NARROW_CARD / 2 + 1),
+            (link.target, _NARROW - _NARROW_CARD / 2 - 1),
+        ):
+            marks.append(_card(x, y, _NARROW_CARD, kind, nodes[kind]))
+    return picture(_TITLE, _NARROW, pitch * len(links), marks)
+
+
+def _card(x: float, y: float, width: float, kind: Kind, count: int) -> str:
+    return card(x, y, width, kind.colour, f"{count:,} nodes", f"{kind.name} ({kind.code})")
+
+
+def _label(x: float, y: float, link: Link, room: float) -> Iterator[str]:
+    yield haloed(x, y - 5, shortened(link.name, room, 11), font_size=10.5, font_weight=600)
+    yield haloed(x, y + 13, f"{link.edges:,} edges", font_size=10.5, fill=FAINT)
