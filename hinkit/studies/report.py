@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from hinkit.progress import counted
 from hinkit.workspace.atomic import replacing
 
 NOT_RUN = "not run"
@@ -73,6 +74,13 @@ class Table:
         return f'<div class="wide"><table><caption>{caption}</caption>\n{body}\n</table></div>'
 
 
+class Attachment(Table):
+    """A table too long for the page, which only names its file."""
+
+    def html(self) -> str:
+        return Text(f"{self.caption}: {self.name}.csv, {counted(len(self.frame), 'row')}.").html()
+
+
 @dataclass(frozen=True)
 class Charts:
     """Drawings from `charts`, side by side where there is room."""
@@ -101,6 +109,7 @@ class Report:
 
 
 def write_report(folder: Path, title: str, sections: Sequence[Section]) -> Report:
+    folder.mkdir(parents=True, exist_ok=True)
     blocks = [block for section in sections for block in section.blocks]
     tables = {block.name: block.frame for block in blocks if isinstance(block, Table)}
     for name, frame in tables.items():

@@ -12,6 +12,7 @@ from hinkit.studies.mcrec.runs import QUICK_SETTINGS, QUICK_USERS, Run, Runner
 from hinkit.studies.mcrec.sets import SETS
 from hinkit.studies.report import Block, Charts, Section, Table, Text
 from hinkit.studies.rows import Row
+from hinkit.studies.running import unfinished
 
 Results = Mapping[Run, Row]
 
@@ -43,9 +44,7 @@ def method(trials: Mapping[str, Trial], results: Results, runner: Runner) -> Sec
             "say nothing about the models, and cannot be compared with the paper's."
         )
         blocks.append(Text(shortened, is_warning=True))
-    if missing := len(planned(SETS, MODELS, PARTS)) - len(results):
-        unfinished = f"Runs made: {len(results)}. Runs not made: {missing}, each marked “not run”."
-        blocks.append(Text(unfinished, is_warning=True))
+    blocks += unfinished(len(results), len(planned(SETS, MODELS, PARTS)))
     protocols = pd.DataFrame([_protocol(name, trials[name]) for name in SETS if name in trials])
     blocks += [*map(Text, _PARAGRAPHS), Table("protocols", "Data and protocols", protocols)]
     return Section("Method", blocks)

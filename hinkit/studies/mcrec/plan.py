@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from hinkit.errors import InputError, choices
 from hinkit.studies.mcrec.paper import PAPER_MODELS
 from hinkit.studies.mcrec.runs import Run
 from hinkit.studies.mcrec.sets import SETS, TRAINING_PERCENT
@@ -29,14 +28,3 @@ PARTS: dict[str, Callable[[str], list[Run]]] = {
 def planned(sets: Iterable[str], models: Sequence[str], parts: Iterable[str]) -> list[Run]:
     runs = (run for part in parts for name in sets for run in PARTS[part](name))
     return [run for run in dict.fromkeys(runs) if run.model in models]
-
-
-def chosen(kind: str, given: str | Sequence[str] | None, known: Iterable[str]) -> list[str]:
-    """The given names, which commas may join, or else all that are known."""
-    known = list(known)
-    text = given if isinstance(given, str) else ",".join(given or ())
-    names = text.casefold().replace(",", " ").split()
-    for name in names:
-        if name not in known:
-            raise InputError(f"The study has no {kind} {name!r}. {choices(name, known, 20)}")
-    return list(dict.fromkeys(names or known))
