@@ -1,6 +1,8 @@
 """From a source and its tree to a vector for every node of the tree."""
 
 import math
+from abc import ABC, abstractmethod
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -21,37 +23,82 @@ class Positions(nn.Module):
         self.from_end = nn.Parameter(torch.zeros(MAX_LENGTH + 1, dim))
 
     def forward(self, sources: Sources) -> Tensor:
-        places = torch.arange(sources.tokens.shape[1])
-        from_end = (sources.lengths[:, None] - 1 - places).clamp(min=0)
-        return self.from_start[places] + self.from_end[from_end]
+        return self.from_start[: sources.tokens.shape[1]] + self.from_end[sources.from_end]
 
 
-class TransformerLeaves(nn.Module):
-    """Each leaf's input: the sum of its token, position and latent vectors."""
+class TokenLeaves(nn.Module):
+    """Each leaf's input is its token's vector."""
 
+    def __init__(self, vocabulary_size: int, dim: int) -> None:
+        super().__init__()
+        self.scale = dim**0.5
+        self.tokens = embeddings(vocabulary_size, dim)
+
+    def forward(self, sources: Sources) -> Tensor:
+        return self.tokens[sources.tokens] * self.scale
+
+
+class LatentLeaves(TokenLeaves, ABC):
+    """Each leaf's input is the sum of its token, position and latent vectors."""
+
+    def __init__(self, vocabulary_size: int, dim: int) -> None:
+        super().__init__(vocabulary_size, dim)
+        self.positions = Positions(dim)
+
+    @abstractmethod
+    def latent(self, inputs: Tensor, sources: Sources) -> Tensor:
+        """By source and position. Padding changes no token's vector."""
+
+    def inputs(self, sources: Sources) -> Tensor:
+        return super().forward(sources) + self.positions(sources) * self.scale
+
+    def forward(self, sources: Sources) -> Tensor:
+        inputs = self.inputs(sources)
+        return inputs + self.latent(inputs, sources)
+
+
+class TransformerLeaves(LatentLeaves):
     def __init__(
         self, vocabulary_size: int, dim: int, layers: int, heads: int, dropout: float
     ) -> None:
-        super().__init__()
+        super().__init__(vocabulary_size, dim)
         self.heads = heads
-        self.tokens = embeddings(vocabulary_size, dim)
-        self.positions = Positions(dim)
         self.layers = nn.ModuleList(
             nn.TransformerEncoderLayer(dim, heads, dim, dropout, batch_first=True)
             for _ in range(layers)
         )
 
-    def forward(self, sources: Sources) -> Tensor:
-        inputs = (self.tokens[sources.tokens] + self.positions(sources)) * self.tokens.shape[
-            1
-        ] ** 0.5
-        # A key padding mask would do the same, but checking one makes torch import sympy.
-        unseen = torch.where(sources.is_token, 0.0, -math.inf).repeat_interleave(self.heads, dim=0)
-        mask = unseen[:, None].expand(-1, inputs.shape[1], -1)
-        latent = inputs
+    def latent(self, inputs: Tensor, sources: Sources) -> Tensor:
+        mask = padding_mask(sources.is_token, self.heads, inputs.shape[1])
         for layer in self.layers:
-            latent = layer(latent, mask)
-        return inputs + latent
+            inputs = layer(inputs, mask)
+        return inputs
+
+
+def padding_mask(is_token: Tensor, heads: int, queries: int) -> Tensor:
+    """What keeps attention off the padding."""
+    # A key padding mask would do the same, but checking one makes torch import sympy.
+    unseen = torch.where(is_token, 0.0, -math.inf).repeat_interleave(heads, dim=0)
+    return unseen[:, None].expand(-1, queries, -1)
+
+
+class ConvolutionLeaves(LatentLeaves):
+    def __init__(
+        self, vocabulary_size: int, dim: int, channels: int, kernel: int, dropout: float
+    ) -> None:
+        super().__init__(vocabulary_size, dim)
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(*sizes, kernel, padding=kernel // 2)
+            for sizes in pairwise([dim, channels, 2 * channels])
+        )
+        self.last = nn.Sequential(nn.Dropout(dropout), nn.Linear(2 * channels, dim))
+
+    def latent(self, inputs: Tensor, sources: Sources) -> Tensor:
+        features, is_token = inputs.mT, sources.is_token[:, None]
+        for convolution in self.convolutions:
+            # An even kernel gives one position too many.
+            features = convolution(features * is_token)[..., : inputs.shape[1]].relu()
+        return self.last(features.mT)
 
 
 class TreeLSTM(nn.Module):

@@ -2,37 +2,30 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Annotated, Any
+from functools import cached_property
+from typing import Annotated, NamedTuple
 
 import msgspec
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hinkit.arrays import Floats, NamedArrays
-from hinkit.devices import isolated
 from hinkit.network.measures import candidates, credibility, diversity, readability
-from hinkit.network.metapath import MetaPath
-from hinkit.network.schema import Schema
-from hinkit.settings import Count, NonNegative, SeededSettings
-from hinkit.translation.base import Examples, Proposal, Translator
+from hinkit.settings import Count, NonNegative
+from hinkit.translation.base import Examples
 from hinkit.translation.decoder import Decoder, Grammar
 from hinkit.translation.encoder import TreeLSTM
 from hinkit.translation.inside import Forest, all_splits
+from hinkit.translation.neural import Loss, NeuralSettings, NeuralTranslator, Outputs
 from hinkit.translation.parser import Parser
 from hinkit.translation.semirings import SUM
-from hinkit.translation.tokens import Vocabulary
-from hinkit.translation.training import minimise, shuffled_batches
+from hinkit.translation.training import Schedule
 from hinkit.translation.trees import Sources, Trees
 
-_SOURCES_AT_ONCE = 64
 # The parser's cost grows with the cube of this.
 _Symbols = Annotated[int, msgspec.Meta(ge=1, le=50)]
 
 
-class GrammarSettings(SeededSettings, frozen=True):
-    dim: Annotated[int, msgspec.Meta(ge=1, le=512)] = 16
+class GrammarSettings(NeuralSettings, frozen=True):
     parser_nonterminals: _Symbols = 20
     parser_preterminals: _Symbols = 20
     nonterminals: _Symbols = 10
@@ -40,11 +33,6 @@ class GrammarSettings(SeededSettings, frozen=True):
     residual_layers: Count = 1
     # The paper's lambda.
     explainability_weight: NonNegative = 0.5
-    # None suits the number of epochs to the number of sources.
-    epochs: Count | None = None
-    batch_size: Count = 16
-    learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 0.01
-    weight_decay: NonNegative = 1e-7
     # The paper's K.
     samples: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 50
 
@@ -65,21 +53,19 @@ class GrammarNetwork(nn.Module):
     def grammar(self, sources: Sources, leaves: Tensor, trees: Trees) -> Grammar:
         return self.decoder(*self.tree_lstm(leaves, trees), trees, sources)
 
+    def best_grammar(self, sources: Sources) -> Grammar:
+        return self.grammar(sources, self.leaves(sources), self.parser.best(sources))
 
-class Objective:
+
+class Objective(NamedTuple):
     """What training maximises for each source: its pairs' log-likelihood, and the lambda term."""
 
-    def __init__(
-        self, examples: Examples, targets: list[MetaPath], spans: Forest, weight: float
-    ) -> None:
-        def marks(chosen: Iterator[set[MetaPath]]) -> Tensor:
-            return torch.tensor([[target in some for target in targets] for some in chosen])
-
-        self.spans = spans
-        self.is_right = marks(map(set, examples.values()))
-        self.is_candidate = self.is_right | marks(set(candidates(s, targets)) for s in examples)
-        measures = [readability(path) + credibility(path) + diversity(path) for path in targets]
-        self.worth = weight * torch.tensor(measures, dtype=torch.float64)
+    spans: Forest
+    # By source and target.
+    is_right: Tensor
+    is_candidate: Tensor
+    # By target: lambda times R + C + D.
+    worth: Tensor
 
     def __call__(self, grammar: Grammar, batch: Tensor) -> Tensor:
         probability = grammar.inside(self.spans, SUM) + 1e-100
@@ -96,18 +82,15 @@ def self_critical_loss(
     leaves = network.leaves(sources)
     trees, log_tree = network.parser.sample(sources)
     reward = objective(network.grammar(sources, leaves, trees), batch)
-    with torch.no_grad():
+    with torch.inference_mode():
         baseline = objective(network.grammar(sources, leaves, network.parser.best(sources)), batch)
     return -(reward + (reward.detach() - baseline) * log_tree)
 
 
-class GrammarTranslator(Translator):
+class GrammarTranslator(NeuralTranslator[GrammarNetwork]):
     """A subclass supplies the network that reads the source's tokens."""
 
-    def __init__(self, schema: Schema, targets: list[MetaPath], settings: Any) -> None:
-        super().__init__(schema, targets, settings)
-        self.vocabulary = Vocabulary(schema)
-        self.target_spans = all_splits(map(self.vocabulary.encode, targets), self.vocabulary.size)
+    schedule = Schedule(epochs=30, fewest_updates=140, most_updates=500)
 
     @abstractmethod
     def leaf_network(self) -> nn.Module:
@@ -116,48 +99,33 @@ class GrammarTranslator(Translator):
     def new_network(self) -> GrammarNetwork:
         return GrammarNetwork(self.leaf_network(), self.vocabulary.size, self.settings)
 
-    def fit(self, examples: Examples) -> NamedArrays:
-        settings = self.settings
-        encoded = [self.vocabulary.encode(source) for source in examples]
-        weight = settings.explainability_weight
-        objective = Objective(examples, self.targets, self.target_spans, weight)
+    @cached_property
+    def target_spans(self) -> Forest:
+        return all_splits(map(self.vocabulary.encode, self.targets), self.vocabulary.size)
 
-        def loss(batch: Tensor) -> Tensor:
-            sources = Sources.of([encoded[n] for n in batch.tolist()], self.vocabulary.size)
+    def objective(self, examples: Examples) -> Objective:
+        is_right = self.marks(examples.values())
+        allowed = self.marks(candidates(source, self.targets) for source in examples)
+        measures = [readability(one) + credibility(one) + diversity(one) for one in self.targets]
+        worth = self.settings.explainability_weight * torch.tensor(measures, dtype=torch.float64)
+        return Objective(self.target_spans, is_right, is_right | allowed, worth)
+
+    def loss(self, network: GrammarNetwork, examples: Examples) -> Loss:
+        objective = self.objective(examples)
+
+        def mean_loss(sources: Sources, batch: Tensor) -> Tensor:
             losses = self_critical_loss(network, sources, objective, batch)
             return losses.sum() / objective.is_right[batch].sum()
 
-        with isolated(settings.seed), torch.enable_grad():
-            network = self.new_network()
-            batches = shuffled_batches(len(encoded), settings.batch_size, settings.epochs)
-            minimise(network, loss, batches, settings.learning_rate, settings.weight_decay)
-        return {name: weights.numpy().copy() for name, weights in network.state_dict().items()}
+        return mean_loss
 
-    def probabilities(self, sources: Sequence[MetaPath]) -> Floats:
-        with isolated(self.settings.seed), torch.no_grad():
-            parts = [grammar.inside(self.target_spans, SUM) for grammar in self._grammars(sources)]
-        return np.concatenate([part.numpy() for part in parts])
+    def target_probabilities(self, network: GrammarNetwork, sources: Sources) -> Tensor:
+        return network.best_grammar(sources).inside(self.target_spans, SUM)
 
-    def generate(self, sources: Sequence[MetaPath]) -> list[list[Proposal]]:
-        """The paper's decoding: the distinct outputs of `samples` draws, by their share of them."""
+    def outputs(self, network: GrammarNetwork, sources: Sources) -> list[Outputs]:
+        """The distinct outputs of `samples` draws, by their share of them."""
         count = self.settings.samples
-        outputs = []
-        with isolated(self.settings.seed), torch.no_grad():
-            for grammar in self._grammars(sources):
-                outputs += grammar.sample(count)
         return [
-            [
-                Proposal(self.vocabulary.decode(tokens), times / count)
-                for tokens, times in Counter(samples).most_common()
-            ]
-            for samples in outputs
+            [(tokens, times / count) for tokens, times in Counter(samples).most_common()]
+            for samples in network.best_grammar(sources).sample(count)
         ]
-
-    def _grammars(self, paths: Sequence[MetaPath]) -> Iterator[Grammar]:
-        """The target grammars on the best trees, for a batch of sources at a time."""
-        network = self.new_network().eval()
-        network.load_state_dict({name: torch.tensor(array) for name, array in self.learned.items()})
-        for first in range(0, len(paths), _SOURCES_AT_ONCE):
-            encoded = list(map(self.vocabulary.encode, paths[first : first + _SOURCES_AT_ONCE]))
-            sources = Sources.of(encoded, self.vocabulary.size)
-            yield network.grammar(sources, network.leaves(sources), network.parser.best(sources))

@@ -1,27 +1,20 @@
 """`mt-tf`: the grammar model, with a Transformer to read the source."""
 
-from typing import Annotated
-
-import msgspec
 from torch import nn
 
-from hinkit.errors import InputError
 from hinkit.settings import Count
 from hinkit.translation.encoder import TransformerLeaves
 from hinkit.translation.grammar_model import GrammarSettings, GrammarTranslator
+from hinkit.translation.neural import Dropout, check_heads
 
 
 class TransformerSettings(GrammarSettings, frozen=True):
     layers: Count = 2
     heads: Count = 2
-    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.2
+    dropout: Dropout = 0.2
 
     def __post_init__(self) -> None:
-        if self.dim % self.heads:
-            raise InputError(
-                f"The setting dim is {self.dim}, which {self.heads} heads cannot share equally. "
-                "Make it a multiple of heads."
-            )
+        check_heads(self.dim, self.heads)
 
 
 class TransformerTranslator(GrammarTranslator):

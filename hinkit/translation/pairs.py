@@ -1,7 +1,7 @@
 """The pairs that a translator learns from and is scored on."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -42,11 +42,14 @@ class Task:
         return cls(schema, rows, list(targets), given=True)
 
     def examples(self, split: str) -> Examples:
+        return dict(self._examples[split])
+
+    @cached_property
+    def _examples(self) -> dict[str, Examples]:
         read = cache(partial(parse_user_item_path, schema=self.schema))
-        examples: Examples = {}
+        examples: dict[str, Examples] = {split: {} for split in _SPLITS}
         for source, target, side in self.rows:
-            if side == split:
-                examples.setdefault(read(source), []).append(read(target))
+            examples[side].setdefault(read(source), []).append(read(target))
         return examples
 
 

@@ -31,6 +31,21 @@ class Rules(NamedTuple):
         parents = product(product(left.mT, right).flatten(1), self.binary.flatten(1).T)
         return pad(parents, (0, left.shape[-1] - len(self.root)), value=self.semiring.zero)
 
+    def compact(self) -> "Rules":
+        """The same value for every tree, from fewer children if there are few tokens.
+
+        Each token takes the place of the pre-terminals, which are reduced over once and for all.
+        """
+        semiring, parents = self.semiring, len(self.root)
+        tokens, children = self.emission.shape
+        if parents + tokens >= children:
+            return self
+        same = semiring.lift(torch.eye(parents + tokens, dtype=self.root.dtype))
+        kept = pad(same[:parents, :parents], (0, children - parents), value=semiring.zero)
+        stands_for = torch.cat([kept, self.emission])
+        binary = semiring.product(stands_for, semiring.product(self.binary, stands_for.T))
+        return Rules(semiring, self.root, binary, same[parents:])
+
     def chart(self, forest: Forest, tokens: Tensor | None = None) -> Tensor:
         """`tokens` are the forest's leaves, where those are not the vocabulary itself."""
         leaves = self.emission if tokens is None else self.emission[tokens.flatten()]
@@ -67,20 +82,20 @@ class Parser(nn.Module):
     @torch.no_grad()
     def best(self, sources: Sources) -> Trees:
         """The tree of each source's most probable derivation."""
-        rules = self.rules(MAX)
-        return _descend(rules, rules.chart(sources.spans), sources)
+        rules = self.rules(MAX).compact()
+        return Trees.of(_descend(rules, rules.chart(sources.spans), sources), sources)
 
     def sample(self, sources: Sources) -> tuple[Trees, Tensor]:
         """A tree drawn for each source, and its log p(tree | source), summed over labellings."""
-        rules = self.rules(SUM)
+        rules = self.rules(SUM).compact()
         chart = rules.chart(sources.spans)
-        trees = _descend(rules, chart, sources)
+        trees = Trees.of(_descend(rules, chart, sources), sources)
         joint = rules.at_roots(trees.forest, rules.chart(trees.forest, sources.tokens)).sum(-1)
         return trees, (joint / rules.at_roots(sources.spans, chart).sum(-1)).log()
 
 
-@torch.no_grad()
-def _descend(rules: Rules, chart: Tensor, sources: Sources) -> Trees:
+@torch.inference_mode()
+def _descend(rules: Rules, chart: Tensor, sources: Sources) -> list[Tensor]:
     """Choose a derivation from the roots down, all the nodes of one depth at a time."""
     semiring = rules.semiring
     chart = pad(chart, (0, 0, 0, 1), value=semiring.zero)
@@ -120,4 +135,4 @@ def _descend(rules: Rules, chart: Tensor, sources: Sources) -> Trees:
             dim=1,
         )
         source, start, end, span, label = children[:, children[2] - children[1] > 1]
-    return Trees.of(depths, sources)
+    return depths

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -9,22 +10,26 @@ from torch import Tensor, nn
 from hinkit.errors import InputError
 from hinkit.progress import progress
 
-_USUAL_EPOCHS = 30
-_FEWEST_UPDATES = 140
-_MOST_UPDATES = 500
 _BETAS = (0.75, 0.999)
 _LARGEST_GRADIENT = 3.0
 # Healthy weights stay far below this norm, and scores overflow not far above it.
 _LARGEST_WEIGHTS = 1e5
 
 
-def shuffled_batches(count: int, batch_size: int, epochs: int | None) -> list[Tensor]:
-    """The numbers below `count` in batches of nearly equal size, in a new order for each epoch."""
-    per_epoch = math.ceil(count / batch_size)
-    if epochs is None:
-        updates = min(max(_USUAL_EPOCHS * per_epoch, _FEWEST_UPDATES), _MOST_UPDATES)
-        epochs = math.ceil(updates / per_epoch)
-    return [batch for _ in range(epochs) for batch in torch.randperm(count).tensor_split(per_epoch)]
+class Schedule(NamedTuple):
+    """The usual number of epochs, and the updates between which it is kept."""
+
+    epochs: int
+    fewest_updates: int
+    most_updates: int
+
+    def batches(self, count: int, batch_size: int, epochs: int | None) -> list[Tensor]:
+        """The numbers below `count` in batches of nearly equal size, reordered for each epoch."""
+        parts = math.ceil(count / batch_size)
+        if epochs is None:
+            updates = min(max(self.epochs * parts, self.fewest_updates), self.most_updates)
+            epochs = math.ceil(updates / parts)
+        return [batch for _ in range(epochs) for batch in torch.randperm(count).tensor_split(parts)]
 
 
 def minimise(

@@ -1,6 +1,7 @@
 """A batch of sources, and a binary tree over each."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,22 +12,25 @@ from hinkit.translation.inside import Forest, Level, all_splits
 from hinkit.translation.tokens import Tokens
 
 
-class Sources(NamedTuple):
-    # By source and position, padded on the right.
-    tokens: Tensor
-    lengths: Tensor
-    spans: Forest
+class Sources:
+    """`tokens`, `is_token` and `from_end` are by source and position, padded on the right."""
 
-    @classmethod
-    def of(cls, sequences: Sequence[Tokens], vocabulary_size: int) -> "Sources":
+    def __init__(self, sequences: Sequence[Tokens], vocabulary_size: int) -> None:
+        self._sequences = sequences
+        self._vocabulary_size = vocabulary_size
         lengths = [len(tokens) for tokens in sequences]
-        padded = [tokens + (0,) * (max(lengths) - len(tokens)) for tokens in sequences]
-        spans = all_splits(sequences, vocabulary_size)
-        return cls(torch.tensor(padded), torch.tensor(lengths), spans)
+        width = max(lengths)
+        padded = [tokens + (0,) * (width - len(tokens)) for tokens in sequences]
+        self.tokens = torch.from_numpy(np.array(padded, dtype=np.int64))
+        self.lengths = torch.tensor(lengths)
+        after = self.lengths[:, None] - 1 - torch.arange(width)
+        self.is_token = after >= 0
+        # The number of tokens that follow.
+        self.from_end = after.clamp(min=0)
 
-    @property
-    def is_token(self) -> Tensor:
-        return torch.arange(self.tokens.shape[1]) < self.lengths[:, None]
+    @cached_property
+    def spans(self) -> Forest:
+        return all_splits(self._sequences, self._vocabulary_size)
 
 
 class Trees(NamedTuple):

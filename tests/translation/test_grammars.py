@@ -55,8 +55,8 @@ def spans_of(trees, row):
     return frozenset(spans) - {(0, 0)}
 
 
-def new_parser():
-    parser = Parser(TOKENS, DIM, nonterminals=2, preterminals=3).double()
+def new_parser(preterminals=3):
+    parser = Parser(TOKENS, DIM, nonterminals=2, preterminals=preterminals).double()
     parser.binary.weight *= 6
     return parser
 
@@ -75,7 +75,7 @@ def tree_chances(parser, tokens):
 
 
 def new_grammar(sequences=SOURCES):
-    sources = Sources.of(sequences, TOKENS)
+    sources = Sources(sequences, TOKENS)
     trees = new_parser().sample(sources)[0]
     inner = torch.randn(*trees.node.shape, DIM, dtype=torch.float64)
     leaves = torch.randn(*sources.tokens.shape, DIM, dtype=torch.float64)
@@ -118,19 +118,22 @@ def test_sampled_targets_follow_their_exact_probabilities():
     assert_close(shares.double(), exact, atol=0.014, rtol=0)
 
 
-def test_the_parsers_best_tree_is_that_of_the_best_derivation():
-    for _ in range(5):
-        parser = new_parser()
-        trees = parser.best(Sources.of(SOURCES, TOKENS))
+# With more pre-terminals than tokens, the parser works on compacted rules.
+@pytest.mark.parametrize("preterminals", [2, 4])
+def test_the_parsers_best_tree_is_that_of_the_best_derivation(preterminals):
+    for _ in range(4):
+        parser = new_parser(preterminals)
+        trees = parser.best(Sources(SOURCES, TOKENS))
         for row, tokens in enumerate(SOURCES):
             found = parses(parser, tokens)
             chosen = max(p for p, spans in found if spans == spans_of(trees, row))
             assert chosen == pytest.approx(max(p for p, _ in found), rel=1e-9)
 
 
-def test_the_parser_draws_trees_with_the_probability_that_it_reports():
-    parser, draws = new_parser(), 2000
-    trees, log_chances = parser.sample(Sources.of(SOURCES * draws, TOKENS))
+@pytest.mark.parametrize("preterminals", [2, 4])
+def test_the_parser_draws_trees_with_the_probability_that_it_reports(preterminals):
+    parser, draws = new_parser(preterminals), 2000
+    trees, log_chances = parser.sample(Sources(SOURCES * draws, TOKENS))
     for first, tokens in enumerate(SOURCES):
         chances = tree_chances(parser, tokens)
         drawn = [spans_of(trees, row) for row in range(first, 3 * draws, 3)]
@@ -140,7 +143,7 @@ def test_the_parser_draws_trees_with_the_probability_that_it_reports():
 
 
 def test_the_tree_lstm_equals_a_plain_recursion():
-    sources, lstm = Sources.of(SOURCES, TOKENS), TreeLSTM(DIM)
+    sources, lstm = Sources(SOURCES, TOKENS), TreeLSTM(DIM)
     trees = new_parser().sample(sources)[0]
     leaves = torch.randn(*sources.tokens.shape, DIM)
     inner, _ = lstm(leaves, trees)

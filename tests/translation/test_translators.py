@@ -11,7 +11,7 @@ from hinkit.network.measures import Explainability, candidates, credibility, div
 from hinkit.network.metapath import list_metapaths
 from hinkit.network.notation import parse_path
 from hinkit.translation.base import Proposal, Translator
-from hinkit.translation.grammar_model import Objective, self_critical_loss
+from hinkit.translation.grammar_model import self_critical_loss
 from hinkit.translation.scoring import score
 from hinkit.translation.semirings import SUM
 from hinkit.translation.table import TRANSLATORS
@@ -108,17 +108,17 @@ def test_the_parsers_gradient_estimates_that_of_the_expected_objective():
     sizes = {"parser_nonterminals": 2, "parser_preterminals": 2, "nonterminals": 2}
     translator, source, draws = untrained("mt-tf", **sizes), path("UPC"), 3000
     tokens = translator.vocabulary.encode(source)
-    objective = Objective({source: [path("UPCP")]}, TARGETS, translator.target_spans, 0.5)
+    objective = translator.objective({source: [path("UPCP")]})
 
     def gradient(total):
         return parameters_to_vector(torch.autograd.grad(total, list(network.parser.parameters())))
 
     with isolated(0):
         network = translator.new_network().eval()
-        many, firsts = Sources.of([tokens] * draws, 4), torch.zeros(draws, dtype=torch.int64)
+        many, firsts = Sources([tokens] * draws, 4), torch.zeros(draws, dtype=torch.int64)
         estimate = gradient(-self_critical_loss(network, many, objective, firsts).mean())
         # Three tokens have two trees: a root cut after the first token, or after the second.
-        two = Sources.of([tokens] * 2, 4)
+        two = Sources([tokens] * 2, 4)
         depths = [[[0, 1], [0, 0], [1, 2], [3, 3]], [[0, 1], [1, 0], [2, 1], [3, 2]]]
         trees = Trees.of([torch.tensor(depth) for depth in depths], two)
         rewards = objective(network.grammar(two, network.leaves(two), trees), firsts[:2]).detach()
