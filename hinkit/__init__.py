@@ -3,11 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from hinkit.errors import HinkitError, InputError
+from hinkit.kernel_cache import ensure_kernel_cache
 
 if TYPE_CHECKING:
     from hinkit.api import Hinkit
 
 __all__ = ["Hinkit", "HinkitError", "InputError"]
+
+ensure_kernel_cache()
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,20 @@
-"""`python -m hinkit`."""
+"""The `hinkit` program, also run as `python -m hinkit`."""
 
-from hinkit.cli.main import main
+from hinkit.cli.process import end_on_ctrl_c
+
+
+def start() -> None:
+    # Before any other import, so that Ctrl-C is quiet from the first moment.
+    end_on_ctrl_c()
+
+    from hinkit.cli.main import main
+    from hinkit.cli.output import tolerate_any_encoding
+    from hinkit.scratch import sweep_after_exit
+
+    sweep_after_exit()
+    tolerate_any_encoding()
+    main()
+
 
 if __name__ == "__main__":
-    main()
+    start()

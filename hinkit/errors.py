@@ -1,7 +1,6 @@
 """Errors that carry one clear message for the user."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class HinkitError(Exception):
@@ -18,6 +17,8 @@ class NotFoundError(InputError):
 
 def choices(value: str, known: Iterable[str], most: int = 12) -> str:
     """The remedy for a misspelt name: the nearest known one, and the list to choose from."""
+    from difflib import get_close_matches
+
     names = list(known)
     folded = {name.casefold(): name for name in names}
     near = get_close_matches(value.casefold(), folded, n=1)

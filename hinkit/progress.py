@@ -29,9 +29,15 @@ def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     from rich.markup import escape
     from rich.progress import Progress
 
-    token = _bar_is_shown.set(True)
+    class KeepingCursor(Console):
+        """Ctrl-C ends the process at once, and would leave a hidden cursor hidden."""
+
+        def show_cursor(self, show: bool = True) -> bool:
+            return False
+
+    token, console = _bar_is_shown.set(True), KeepingCursor(stderr=True)
     try:
-        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        with Progress(console=console, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(escape(label), total=total)
             yield lambda amount: bar.advance(task, amount)
     finally:

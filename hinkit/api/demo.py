@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from tempfile import TemporaryDirectory
 
 from hinkit.api.mining import MinedPairs
 from hinkit.api.querying import Info, Querying
@@ -10,6 +9,7 @@ from hinkit.api.recommending import Recommending
 from hinkit.api.translating import Translating
 from hinkit.explain.records import Recommendation
 from hinkit.progress import log
+from hinkit.scratch import temporary_folder
 from hinkit.settings import SeededSettings
 from hinkit.store.opening import build_store
 from hinkit.translation.results import Translation
@@ -46,7 +46,7 @@ class Demo(Recommending, Translating, Querying):
             f"{str(self.workspace.folder)!r} holds a network of yours, so the demo runs in a "
             "temporary workspace. To keep its results, name an empty folder with --workspace."
         )
-        with TemporaryDirectory(prefix="hinkit-demo-", ignore_cleanup_errors=True) as folder:
+        with temporary_folder("hinkit-demo-") as folder:
             return Demo(folder)._tour(seed, None)
 
     def _is_free(self) -> bool:

@@ -1,12 +1,12 @@
 """The commands `browse` and `push`."""
 
 import time
-from contextlib import suppress
 from typing import Any
 
 import click
 
 from hinkit.cli.output import print_json, print_text
+from hinkit.cli.process import until_ctrl_c
 from hinkit.cli.shared import api, command, given, seed_option
 
 _model_option = click.option("--model", metavar="NAME", help="As for recommend.")
@@ -24,7 +24,7 @@ def browse(as_json: bool, **options: Any) -> None:
 
     The guide is served until Ctrl-C.
     """
-    with api().browse(**given(**options)) as served, suppress(KeyboardInterrupt):
+    with api().browse(**given(**options)) as served, until_ctrl_c():
         if as_json:
             print_json({name: url for name, url in vars(served).items() if name.endswith("_url")})
         else:

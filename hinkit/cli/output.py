@@ -1,6 +1,8 @@
 """Printing results. Users' text is never read as markup or as a terminal escape."""
 
+import io
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
@@ -8,6 +10,12 @@ from typing import Any
 import click
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def tolerate_any_encoding() -> None:
+    """A name that the stream's encoding lacks, as in a pipe on Windows, is printed escaped."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def printable(text: str) -> str:

@@ -1,88 +1,59 @@
-"""Results made from the network: pairs, scores and models. Each is one file that runs no code."""
+"""Results made from the network, by name: pairs, scores and models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
-from urllib.parse import quote
+from typing import Any
 
-import msgspec
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
-from safetensors import safe_open
-from safetensors.numpy import save
 
 from hinkit.arrays import NamedArrays
-from hinkit.workspace.atomic import replacing
-from hinkit.workspace.damage import reading
+from hinkit.progress import log
+from hinkit.workspace import result_files
+from hinkit.workspace.atomic import ReadOnlyError
+from hinkit.workspace.result_files import ARRAYS, TABLE, Saved, Stamp, result_path
 
-Content = TypeVar("Content")
-
-_KEY = "hinkit"
-_REMEDY = "Delete it, and hinkit makes it again when it is needed."
-
-
-@dataclass(frozen=True)
-class Stamp:
-    """What made a result. It is stale once `inputs` is not the fingerprint of today's inputs.
-
-    A stale result is made again with its `settings`. `details` is any other JSON to keep with it.
-    """
-
-    inputs: str
-    settings: dict[str, Any]
-    details: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Saved(Generic[Content]):
-    content: Content
-    stamp: Stamp
+__all__ = ["Artifacts", "Saved", "Stamp"]
 
 
 @dataclass(frozen=True)
 class Artifacts:
-    """A folder of results by name. Reading one that was never written gives None."""
+    """A folder of results. Reading one that was never written gives None."""
 
     folder: Path
+    # What a read-only folder would not take.
+    _unsaved: dict[str, Saved[Any]] = field(default_factory=dict, compare=False)
 
     def write_table(self, name: str, frame: pd.DataFrame, stamp: Stamp) -> None:
-        table = pa.Table.from_pandas(frame, preserve_index=False)
-        table = table.replace_schema_metadata({_KEY: msgspec.json.encode(stamp)})
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self._path(name, "parquet")) as scratch:
-            pq.write_table(table, scratch, write_page_checksum=True)
+        self._write(result_files.write_table, name, TABLE, Saved(frame, stamp))
 
     def read_table(self, name: str) -> Saved[pd.DataFrame] | None:
-        path = self._path(name, "parquet")
-        if not path.exists():
-            return None
-        with reading(path, _REMEDY), pq.ParquetFile(path, page_checksum_verification=True) as file:
-            stamp = msgspec.json.decode(file.schema_arrow.metadata[_KEY.encode()], type=Stamp)
-            return Saved(file.read().to_pandas(), stamp)
+        path = result_path(self.folder, name, TABLE)
+        return self._unsaved.get(name) or result_files.read_table(path)
 
     def write_arrays(self, name: str, arrays: NamedArrays, stamp: Stamp) -> None:
-        contiguous = {key: np.asarray(array, order="C") for key, array in arrays.items()}
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self._path(name, "safetensors")) as scratch:
-            scratch.write_bytes(save(contiguous, {_KEY: msgspec.json.encode(stamp).decode()}))
+        self._write(result_files.write_arrays, name, ARRAYS, Saved(arrays, stamp))
 
     def read_arrays(self, name: str) -> Saved[NamedArrays] | None:
-        path = self._path(name, "safetensors")
-        if not path.exists():
-            return None
-        with reading(path, _REMEDY), safe_open(path, "numpy") as file:
-            stamp = msgspec.json.decode(file.metadata()[_KEY], type=Stamp)
-            return Saved({key: file.get_tensor(key) for key in file.keys()}, stamp)  # noqa: SIM118
+        path = result_path(self.folder, name, ARRAYS)
+        return self._unsaved.get(name) or result_files.read_arrays(path)
 
     def version(self, name: str) -> tuple[int, int] | None:
         """Changes whenever the result is written, so that a copy in memory can be checked."""
-        for ending in ("parquet", "safetensors"):
-            if (path := self._path(name, ending)).exists():
+        if name in self._unsaved:
+            return 0, id(self._unsaved[name])
+        for ending in (TABLE, ARRAYS):
+            if (path := result_path(self.folder, name, ending)).exists():
                 status = path.stat()
                 return status.st_ino, status.st_mtime_ns
         return None
 
-    def _path(self, name: str, ending: str) -> Path:
-        return self.folder / f"{quote(name, safe='')}.{ending}"
+    def _write(self, write: Callable[..., None], name: str, ending: str, saved: Saved[Any]) -> None:
+        try:
+            write(result_path(self.folder, name, ending), saved.content, saved.stamp)
+        except ReadOnlyError:
+            if not self._unsaved:
+                log.warning(f"{str(self.folder)!r} is read-only, so new results are not saved.")
+            self._unsaved[name] = saved
+        else:
+            self._unsaved.pop(name, None)

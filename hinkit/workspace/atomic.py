@@ -1,37 +1,83 @@
 """Writes that leave either the old file or the new one, whatever happens midway."""
 
+import errno
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from shutil import rmtree
+from shutil import copymode
 
-from hinkit.errors import InputError
+from hinkit.errors import HinkitError, InputError
+from hinkit.scratch import remove, scratch_path
 
 UNFINISHED = ".unfinished-"
+
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_FORBIDDEN = (errno.EACCES, errno.EPERM, errno.EROFS)
+# So that a scratch name is no longer than a file system allows.
+_NAME_ENDING = 50
+
+
+class NoRoomError(HinkitError, OSError):
+    """The disk or the user's share of it is full."""
+
+
+class ReadOnlyError(HinkitError, OSError):
+    """A folder may not be written to."""
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Put a full disk or a lack of permission into words."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (*_FULL, *_FORBIDDEN):
+            raise
+        problem = f"Cannot write {str(path)!r}: {os.strerror(error.errno).lower()}."
+        if error.errno in _FULL:
+            raise NoRoomError(f"{problem} Nothing is lost. Make room, and try again.") from error
+        raise ReadOnlyError(f"{problem} Allow writing there, or use another folder.") from error
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write a file or a new folder at; it becomes `path` on success."""
     # The name keeps its ending, from which writers infer the format.
-    scratch = path.with_name(f"{UNFINISHED}{uuid.uuid4().hex[:8]}-{path.name}")
-    try:
+    name = f"{UNFINISHED}{uuid.uuid4().hex[:8]}-{path.name[-_NAME_ENDING:]}"
+    with writing(path), scratch_path(path.with_name(name)) as scratch:
         yield scratch
-        for file in scratch.iterdir() if scratch.is_dir() else [scratch]:
-            with file.open("r+b") as written:
-                os.fsync(written.fileno())
+        for written in [*scratch.rglob("*"), scratch]:
+            _flush(written)
+        with suppress(FileNotFoundError):
+            copymode(path, scratch)
         scratch.replace(path)
-    finally:
-        remove(scratch)
+        _flush(path.parent)
 
 
-def remove(path: Path) -> None:
-    if path.is_dir():
-        rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)
+def _flush(path: Path) -> None:
+    """Have the disk hold it, so that after a power cut no name points at lost content."""
+    if not path.is_dir():
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+        return
+    # Windows and some network drives cannot flush a folder.
+    with suppress(OSError):
+        folder = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def remove_unfinished(folder: Path, older_than: float = 0) -> None:
+    """Remove the scratch that a power cut left, if untouched for `older_than` seconds."""
+    for scratch in folder.glob(f"{UNFINISHED}*"):
+        with suppress(FileNotFoundError):
+            if not older_than or time.time() - scratch.stat().st_mtime > older_than:
+                remove(scratch)
 
 
 def output_path(path: str | Path, *endings: str) -> Path:
@@ -43,4 +89,8 @@ def output_path(path: str | Path, *endings: str) -> Path:
         raise InputError(f"Cannot write {str(path)!r}: it is a folder. Name a file.")
     if path.suffix.lower() not in endings:
         raise InputError(f"Cannot write {str(path)!r}. End its name in {' or '.join(endings)}.")
+    # The rename would replace a link, and leave the file that it names as it was.
+    path = path.resolve() if path.is_symlink() else path
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {str(path)!r}: its folder is read-only. Name another.")
     return path

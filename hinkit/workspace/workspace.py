@@ -11,17 +11,21 @@ from typing import Any
 import msgspec
 
 from hinkit.errors import InputError
+from hinkit.folders import is_writable
 from hinkit.network.network import Network
 from hinkit.progress import log
+from hinkit.scratch import remove
 from hinkit.workspace.artifacts import Artifacts
-from hinkit.workspace.atomic import remove, replacing
+from hinkit.workspace.atomic import remove_unfinished, replacing, writing
 from hinkit.workspace.checkpoint import Checkpoint
-from hinkit.workspace.damage import DamagedError, reading
+from hinkit.workspace.damage import DamagedError, check_checksums, reading, write_checksums
 from hinkit.workspace.network_files import read_network, write_network
 
 FORMAT_VERSION = 1
 
 _RELOAD = "Run `hinkit load` again; saved settings are kept."
+# Results are written without the lock, so younger scratch may be another process's.
+_ABANDONED_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,7 @@ class Workspace:
             folder = self.network_folder(record)
             try:
                 with reading(folder, _RELOAD):
+                    check_checksums(folder)
                     return record, read_network(folder)
             except DamagedError:
                 # A load may have replaced the network while it was being read.
@@ -88,28 +93,27 @@ class Workspace:
     ) -> None:
         """Make `network` the current one, or on any failure leave the workspace as it was.
 
-        `build_store` gets the new network's folder, fills the graph database, and returns the
-        record's `store`.
+        `build_store` gets the new network's folder, which is renamed afterwards. It fills the
+        graph database, and returns the record's `store`.
         """
         with self.lock():
             self._refuse_newer_format()
-            self._networks.mkdir(exist_ok=True)
+            with writing(self._networks):
+                self._networks.mkdir(exist_ok=True)
+            remove_unfinished(self._networks)
             folder = self._networks / uuid.uuid4().hex[:12]
             try:
                 with replacing(folder) as scratch:
                     write_network(network, scratch)
-                record = Record(FORMAT_VERSION, folder.name, source, build_store(folder))
+                    write_checksums(scratch)
+                    record = Record(FORMAT_VERSION, folder.name, source, build_store(scratch))
+                with replacing(self._record_path) as scratch:
+                    scratch.write_bytes(msgspec.json.format(msgspec.json.encode(record)))
             except BaseException:
-                remove(folder)
+                if not self._is_current(folder):
+                    remove(folder)
                 raise
-            with replacing(self._record_path) as scratch:
-                scratch.write_bytes(msgspec.json.format(msgspec.json.encode(record)))
-            for other in self._networks.iterdir():
-                if other != folder:
-                    remove(other)
-            for other in self._checkpoints.glob("*"):
-                if other.name != network.fingerprint:
-                    remove(other)
+            self._remove_leftovers(folder, network)
 
     def checkpoint(self, network: Network, job: str) -> Checkpoint:
         """`job` is the fingerprint of the view and the settings."""
@@ -120,19 +124,48 @@ class Workspace:
         """Let one process at a time change the network or its database. Readers never wait."""
         from filelock import FileLock, Timeout
 
-        if self.folder.exists() and not self.folder.is_dir():
-            raise InputError(f"The workspace {str(self.folder)!r} is a file. Name a folder.")
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.require_writable()
         lock = FileLock(self.folder / "hinkit.lock")
-        try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            log.info("Waiting for another hinkit process that is writing to this workspace.")
-            lock.acquire()
+        with writing(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                log.info("Waiting for another hinkit process that is writing to this workspace.")
+                lock.acquire()
         try:
             yield
         finally:
             lock.release()
+
+    @property
+    def is_writable(self) -> bool:
+        return is_writable(self.folder) and is_writable(self.artifacts.folder)
+
+    def require_writable(self) -> None:
+        """Check before long work whose whole point is to be saved."""
+        if self.folder.exists() and not self.folder.is_dir():
+            raise InputError(f"The workspace {str(self.folder)!r} is a file. Name a folder.")
+        if not self.is_writable:
+            raise InputError(
+                f"The workspace {str(self.folder)!r} cannot be written to. Allow writing there, "
+                "or name another folder with --workspace."
+            )
+
+    def _is_current(self, folder: Path) -> bool:
+        with suppress(DamagedError):
+            return not self.is_empty and self.record().network == folder.name
+        return False
+
+    def _remove_leftovers(self, folder: Path, network: Network) -> None:
+        for other in self._networks.iterdir():
+            if other != folder:
+                remove(other)
+        for other in self._checkpoints.glob("*"):
+            if other.name != network.fingerprint:
+                remove(other)
+        remove_unfinished(self.folder)
+        remove_unfinished(self.artifacts.folder, _ABANDONED_SECONDS)
 
     def _refuse_newer_format(self) -> None:
         with suppress(DamagedError):
