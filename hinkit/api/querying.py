@@ -43,7 +43,7 @@ class Info:
     """`joins` has the codes at each relation's ends. `leak` says how test data leaks, if it does.
 
     `in_sync` is whether the database holds this network, or None where it could not be asked.
-    `store_problem` then says why.
+    `store_problem` then says why. `stand_ins` names visual factors that come from no picture.
     """
 
     source: str
@@ -58,6 +58,7 @@ class Info:
     target: str
     training: TrainingCounts
     leak: str | None
+    stand_ins: str | None
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,7 @@ class Querying(ApiBase):
                 _edge_counts(split.train),
             ),
             leak=view.network.conventions.leak,
+            stand_ins=schema.stand_ins,
         )
 
     def _store_state(self) -> tuple[bool | None, str | None]:

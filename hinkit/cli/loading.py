@@ -61,10 +61,10 @@ def load(source: str, as_json: bool, **options: Any) -> None:
       hinkit load network.toml
       hinkit load hetrec-movielens --from DIR
 
-    The options from --user on describe a flat table. The recipes are amazon-clothing,
-    amazon-clothing-stand-in, hetrec-lastfm, hetrec-movielens, hetrec-movielens-paper,
-    hetrec-movielens-stand-in, hin-amazon, hin-lastfm, hin-movielens, hin-yelp, ml-latest-small and
-    recbole.
+    The options from --user on describe a flat table. The recipes are amazon-2014,
+    amazon-2014-visual, amazon-clothing, amazon-clothing-stand-in, hetrec-lastfm, hetrec-movielens,
+    hetrec-movielens-paper, hetrec-movielens-stand-in, hin-amazon, hin-lastfm, hin-movielens,
+    hin-yelp, ml-latest-small and recbole.
     """
     loaded = api().load(source, **{name: given for name, given in options.items() if given != ()})
     if as_json:

@@ -56,6 +56,8 @@ def print_info(info: "Info") -> None:
         f"The target is {info.target}. To measure accuracy, a {training.split} split holds out "
         f"{training.held_out:,} of its edges."
     )
+    if info.stand_ins:
+        print_text(info.stand_ins)
     if info.leak:
         log.warning(info.leak)
 

@@ -1,11 +1,14 @@
 """From a manifest to a network."""
 
+from functools import partial
+
 import pandas as pd
 from pandas.api.types import union_categoricals
 
 from hinkit.errors import InputError
 from hinkit.ingest.columns import Table
 from hinkit.ingest.doubts import unmatched_ids
+from hinkit.ingest.features import item_features
 from hinkit.ingest.k_core import keep_core
 from hinkit.ingest.manifest import Manifest, manifest_schema
 from hinkit.ingest.report import Report
@@ -13,7 +16,8 @@ from hinkit.ingest.rows import node_rows, relation_rows
 from hinkit.ingest.sources import Sources
 from hinkit.network.assemble import assemble
 from hinkit.network.network import Conventions, Network
-from hinkit.network.schema import Relation
+from hinkit.network.parts import Memberships
+from hinkit.network.schema import Factors, Relation
 from hinkit.progress import progress
 
 
@@ -38,13 +42,32 @@ def build_network(manifest: Manifest, sources: Sources, report: Report) -> Netwo
         keep_core(manifest.k_core, schema, rows, listed, report)
     report.warnings += unmatched_ids(schema, rows, listed)
     conventions = Conventions(manifest.hide_cold_items, manifest.leak)
-    network = assemble(schema, rows, listed, _stacked(filtered), conventions)
+    features = partial(item_features, manifest, sources, report)
+    network = assemble(schema, rows, listed, _stacked(filtered), conventions, features)
+    _mind_factors(network, report)
     if repeats := len(rows[schema.target]) - len(network.edges[schema.target]):
         report.notes.append(
             f"Rows of {schema.target.name} that repeat a pair: {repeats:,}. A pair is one "
             "edge, which keeps its latest time and value, and a count."
         )
     return network
+
+
+def _mind_factors(network: Network, report: Report) -> None:
+    for relation, edges in network.edges.items():
+        if isinstance(factors := relation.derivation, Factors) and isinstance(edges, Memberships):
+            if factors.are_stand_ins:
+                bare = len(network.items) - len(edges)
+                report.skip(relation.name, "item with no shared attribute", bare)
+            if len(edges) < 2 * (found := len(network.nodes[relation.target])):
+                report.warnings.append(
+                    f"{relation.name} puts {len(edges):,} items in {found:,} clusters, so few "
+                    "items share one. Lower 'clusters'."
+                )
+            elif found < factors.clusters:
+                report.notes.append(
+                    f"The features for {relation.name} differ enough for only {found:,} clusters."
+                )
 
 
 def _mind_emptiness(relation: Relation, manifest: Manifest, report: Report) -> None:

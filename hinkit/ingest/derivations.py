@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from hinkit.devices import DeviceName
 from hinkit.errors import InputError, choices
 from hinkit.network.schema import Factors, Neighbours, Relation
 from hinkit.settings import Count, Seed
@@ -31,7 +32,7 @@ class Derive(msgspec.Struct, frozen=True):
     # The items' relation, to whose factors the users are joined.
     mean_of: str | None = None
     model: str | None = None
-    device: str | None = None
+    device: DeviceName | None = None
     seed: Seed | None = None
     clusters: Annotated[int, msgspec.Meta(ge=1, le=1_000)] | None = None
 

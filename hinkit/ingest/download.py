@@ -22,10 +22,14 @@ _TIMEOUT_SECONDS = 30
 _MOST_BYTES = 2**30
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("HINKIT_CACHE") or "~/.cache/hinkit").expanduser()
+
+
 def fetch(url: str, announce: Callable[[], None]) -> Path:
     """The folder of the unpacked archive. `announce` is called before a download starts."""
     file = PurePosixPath(urlsplit(url).path)
-    cache = Path(os.environ.get("HINKIT_CACHE") or "~/.cache/hinkit").expanduser()
+    cache = cache_folder()
     folder = cache / file.stem
     if folder.is_dir():
         return folder

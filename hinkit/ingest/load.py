@@ -109,4 +109,6 @@ def _is_near_recipe(name: str) -> bool:
 def _file_names(manifest: Manifest) -> list[str]:
     joins = [spec.join for spec in manifest.relations.values() if spec.join]
     sources = [*manifest.nodes.values(), *manifest.relations.values(), *joins]
-    return sorted({source.file for source in sources if isinstance(source.file, str)})
+    files = [source.file for source in sources]
+    files += [spec.derive.features for spec in manifest.relations.values() if spec.derive]
+    return sorted({file for file in files if isinstance(file, str)})

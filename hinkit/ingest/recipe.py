@@ -8,6 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from hinkit.errors import InputError
+from hinkit.ingest.amazon import describe_amazon
 from hinkit.ingest.download import fetch
 from hinkit.ingest.origin import Origin
 from hinkit.ingest.pgpr import pgpr_frames
@@ -29,7 +30,7 @@ class _About(msgspec.Struct):
     # Where people get a set that has no download of its own.
     home: str | None = None
     # What reads a set that is kept in something other than tables.
-    reader: Literal["pgpr", "recbole"] | None = None
+    reader: Literal["amazon", "pgpr", "recbole"] | None = None
 
 
 def read_recipe(name: str) -> dict[str, Any]:
@@ -55,6 +56,9 @@ def recipe_origin(name: str, given: Path | None) -> Origin:
     folder, frames = _find_folder(name, given, about), {}
     if about.reader == "pgpr":
         frames = pgpr_frames(folder)
+    elif about.reader == "amazon":
+        frames, read = describe_amazon(folder, content)
+        notes.append(read)
     elif about.reader == "recbole":
         content, frames, choices = describe_recbole(folder)
         notes += choices

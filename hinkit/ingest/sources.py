@@ -24,6 +24,11 @@ class Sources:
         self._report = report
         self._tables: dict[Hashable, Table] = {}
 
+    def path(self, file: object) -> Path:
+        if not isinstance(file, str | Path):
+            raise InputError(f"{file!r} is no path. Give the name of a file or a folder.")
+        return self._folder / Path(file).expanduser()
+
     def table(self, spec: Source, wanted: Sequence[ColumnName]) -> Table:
         layout = Layout(**{key: getattr(spec, key) for key in Layout.__struct_fields__})
         if isinstance(spec.file, Table):
@@ -40,7 +45,7 @@ class Sources:
         table = self._tables.get(key)
         # Other columns may be on another sheet.
         if table is None or not any(name in table for name in wanted):
-            path = self._folder / Path(spec.file).expanduser()
+            path = self.path(spec.file)
             table = self._tables[key] = read_table(path, wanted, layout)
             for reason, rows in table.skipped.items():
                 self._report.skip(path.name, reason, rows)

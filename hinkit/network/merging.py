@@ -3,7 +3,7 @@
 import numpy as np
 
 from hinkit.arrays import Floats, Ints
-from hinkit.network.parts import Edges, Pairs
+from hinkit.network.parts import Edges, Pairs, lateness
 
 
 def merge_rows(pairs: Pairs, time: Floats | None, value: Floats | None) -> tuple[Edges, Ints]:
@@ -18,7 +18,7 @@ def merge_rows(pairs: Pairs, time: Floats | None, value: Floats | None) -> tuple
     firsts, edge_in_order = np.flatnonzero(is_first), np.cumsum(is_first) - 1
     contenders = order
     if time is not None:
-        ages = np.nan_to_num(time[order], nan=-np.inf)
+        ages = lateness(time[order])
         contenders = np.where(ages == np.maximum.reduceat(ages, firsts)[edge_in_order], order, -1)
     latest = np.maximum.reduceat(contenders, firsts)
     edge_of_row = np.empty(len(keys), np.int32)

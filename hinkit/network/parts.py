@@ -99,9 +99,12 @@ class Edges(Pairs):
 
     @property
     def lateness(self) -> Floats:
-        """The times, with undated edges before all others."""
-        times = np.full(len(self), np.nan) if self.time is None else self.time
-        return np.nan_to_num(times, nan=-np.inf)
+        return lateness(np.full(len(self), np.nan) if self.time is None else self.time)
+
+
+def lateness(times: Floats) -> Floats:
+    """The times, with undated rows before all others."""
+    return np.nan_to_num(times, nan=-np.inf)
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,6 +39,10 @@ class View:
         self._edges: dict[Relation, Edges] = {}
         self._matrices: dict[tuple[Step, Exponents], csr_array] = {}
 
+    def __reduce__(self) -> tuple[type["View"], tuple[Network, Pairs, SplitKind]]:
+        """A view that is sent to another process leaves its caches behind."""
+        return View, (self.network, self.hidden, self.split_kind)
+
     def hide(self, pairs: Pairs, split_kind: SplitKind | None = None) -> "View":
         return View(self.network, distinct_pairs(self.hidden, pairs), split_kind or self.split_kind)
 
