@@ -1,0 +1,48 @@
+"""What a workspace holds, to compare it before and after a mishap."""
+
+import time
+from urllib.parse import unquote
+
+from hinkit import Hinkit
+from hinkit.fingerprint import fingerprint
+from hinkit.workspace.atomic import UNFINISHED
+from tests.support.forked import PATIENCE_SECONDS
+
+
+def state_of(folder):
+    """A digest of the network and of each result. Whatever is damaged raises an error."""
+    workspace = Hinkit(folder).workspace
+    state = {"network": workspace.read()[1].fingerprint}
+    for file in workspace.artifacts.folder.glob("[!.]*"):
+        name = unquote(file.stem)
+        if file.suffix == ".parquet":
+            saved = workspace.artifacts.read_table(name)
+            content = [saved.content.to_csv()]
+        else:
+            saved = workspace.artifacts.read_arrays(name)
+            content = [saved.content[key] for key in sorted(saved.content)]
+        state[name] = fingerprint(saved.stamp.inputs, saved.stamp.settings, *content)
+    return state
+
+
+def assert_old_or_new(state, old, new):
+    for name in {*state, *old, *new}:
+        assert state.get(name) in (old.get(name), new.get(name)), name
+
+
+def assert_database_agrees(folder):
+    kit = Hinkit(folder)
+    user = kit.network.users.ids[0].as_py()
+    counts = [kit.paths("UPUP", user=user, engine=name).counts for name in ("cypher", "matrix")]
+    assert len(counts[0]) and counts[0].equals(counts[1])
+
+
+def unfinished(folder):
+    return list(folder.rglob(f"{UNFINISHED}*"))
+
+
+def wait_for_sweeper(folder):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while unfinished(folder):
+        assert time.monotonic() < deadline, "scratch was left"
+        time.sleep(0.02)
