@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from typing import Any, Self, TypeVar
@@ -27,44 +27,49 @@ class Workers:
     """This process's threads, `jobs` of them or one a core. A cluster is a subclass."""
 
     jobs: int | None = None
-    shared: tuple[Any, ...] = ()
+
+    @property
+    def threads(self) -> int:
+        from joblib import cpu_count
+
+        return self.jobs or cpu_count()
 
     @contextmanager
-    def sharing(self, value: Any) -> Iterator[Self]:
-        """The same workers, who now also pass `value` to every call.
+    def sharing(self, *values: Any) -> Iterator[Self]:
+        """The same workers, of whom each is sent `values` once, if they are a cluster's.
 
-        A cluster sends it to each worker once. Whatever holds it later (another shared value,
-        a task or a result) travels without it.
+        Whatever holds such a value (a later one, the work, a task or a result) travels without it.
         """
-        yield replace(self, shared=(*self.shared, value))
+        yield self
 
     def map(
-        self, work: Callable[..., Result], tasks: Iterable[Any], alone: bool = False
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], alone: bool = False
     ) -> Iterator[Result]:
-        """`work(*shared, task)` for each task, in order, and only a few ahead of the reader.
+        """The result of each task, in order, and only a few ahead of the reader.
 
         The first task runs by itself, and so fills caches for the rest. With `alone` each one
         has its process to itself, as a fit needs, which seeds torch and starts its own threads.
         """
-        call, tasks = partial(work, *self.shared), iter(tasks)
+        tasks = iter(tasks)
         if alone or _cores_are_taken.get():
-            return (call(task) for task in tasks)
-        return chain(map(call, islice(tasks, 1)), self._threaded(call, tasks))
+            return map(work, tasks)
+        if self.jobs == 1:
+            return (on_one_core(partial(work, task)) for task in tasks)
+        return chain(map(work, islice(tasks, 1)), self._threaded(work, tasks))
 
-    def _threaded(self, call: Callable[[Any], Result], tasks: Iterator[Any]) -> Iterator[Result]:
+    def _threaded(self, work: Callable[[Task], Result], tasks: Iterator[Task]) -> Iterator[Result]:
         if not (ahead := list(islice(tasks, 1))):
             return
         # Unlike an executor's, this pool's threads do not hold up the exit after Ctrl-C.
         from multiprocessing.pool import ThreadPool
 
-        from joblib import cpu_count
         from threadpoolctl import threadpool_limits
 
-        threads = self.jobs or cpu_count()
+        threads = self.threads
 
-        def start(task: Any) -> Future[Result]:
+        def start(task: Task) -> Future[Result]:
             future: Future[Result] = Future()
-            pool.apply_async(copy_context().run, (_settle, future, partial(call, task)))
+            pool.apply_async(copy_context().run, (_settle, future, partial(work, task)))
             return future
 
         with threadpool_limits(1, "blas"), ThreadPool(threads) as pool:

@@ -1,5 +1,6 @@
 """Mining pairs of meta-paths."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,11 +10,13 @@ import pandas as pd
 from msgspec.structs import replace
 
 from hinkit.api.base import ApiBase
+from hinkit.devices import DeviceName, torch_device
 from hinkit.errors import InputError
 from hinkit.fingerprint import fingerprint
 from hinkit.mining.rules import Check
-from hinkit.mining.settings import MiningSettings
+from hinkit.mining.settings import PAPER_EMBEDDING, MiningSettings
 from hinkit.network.metapath import MetaPath
+from hinkit.parallel import Workers, open_workers
 from hinkit.paths.engine import EngineName
 from hinkit.progress import log
 from hinkit.settings import Count, Settings
@@ -24,12 +27,16 @@ PAIRS = "pairs"
 SCORES = "metapath-scores"
 
 _PAPER = {"recommender": "metapath2vec", "rule": "paper"}
-_PAPER_EMBEDDING = {"walks": 10, "walk_length": 80, "dim": 128, "window": 5, "epochs": 1}
 
 
 class _Running(Settings, frozen=True):
     engine: EngineName | None = None
     jobs: Count | None = None
+    device: DeviceName = "cpu"
+
+    @property
+    def gpu(self) -> DeviceName | None:
+        return None if self.device == "cpu" else self.device
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,38 +60,57 @@ class Mining(ApiBase):
         seed: int | None = None,
         engine: EngineName | None = None,
         jobs: int | None = None,
+        scheduler: str | None = None,
+        device: DeviceName | None = None,
         out: str | Path | None = None,
         **settings: Any,
     ) -> MinedPairs:
         """Find, for each long meta-path, the short ones that can stand in for it.
 
         `paper` selects the recommender `metapath2vec` and the rule `paper` together. With more
-        than `users` users, a sample is scored. `jobs` defaults to every core, and `out` names a
-        CSV file for the pairs. Other keywords are settings of the rule or of the recommender.
+        than `users` users, a sample is scored. `jobs` defaults to every core; `scheduler` is the
+        address of a Dask cluster to use instead. `device` is where the recommender runs, and `out`
+        names a CSV file for the pairs. Other keywords are settings of the rule or the recommender.
         """
-        values = {"max_length": max_length, "recommender": recommender, "rule": rule}
+        values: dict[str, Any] = {
+            "max_length": max_length,
+            "recommender": recommender,
+            "rule": rule,
+        }
         if paper:
-            values |= _paper_choices(values) | _PAPER_EMBEDDING
+            values |= _paper_choices(values) | PAPER_EMBEDDING
+        running = _Running.build(
+            {"engine": engine, "jobs": None if jobs == -1 else jobs, "device": device}
+        )
+        if values["recommender"] == "metapath2vec":
+            # It changes the embeddings, and so is saved with the pairs. It changes no count.
+            values["device"] = device
         chosen = _build_settings(values | {"users": users, "seed": seed} | settings)
         chosen.refuse_idle_settings()
-        running = _Running.build({"engine": engine, "jobs": None if jobs == -1 else jobs})
         file = None if out is None else output_path(out, ".csv")
-        mined = self._mine(chosen, running.engine, running.jobs)[0]
+        if scheduler is None:
+            _check_runnable(chosen, running)
+        with open_workers(scheduler, running.jobs) as workers:
+            mined = self._mine(chosen, running.engine, workers, running.gpu)[0]
         if file:
             with replacing(file) as scratch:
                 mined.pairs.to_csv(scratch, index=False)
         return mined
 
     def _mine(
-        self, settings: MiningSettings, engine: EngineName | None = None, jobs: int | None = None
+        self,
+        settings: MiningSettings,
+        engine: EngineName | None = None,
+        workers: Workers | None = None,
+        gpu: DeviceName | None = None,
     ) -> tuple[MinedPairs, Stamp]:
         from hinkit.mining.miner import Miner
 
         view = self.view
         inputs = fingerprint(view.fingerprint, settings.as_dict())
         checkpoint = self.workspace.checkpoint(view.network, inputs)
-        miner = Miner(view, settings, partial(self._engine, engine))
-        mined = MinedPairs(*miner.mine(jobs, checkpoint))
+        miner = Miner(view, settings, partial(self._engine, engine), gpu)
+        mined = MinedPairs(*miner.mine(workers, checkpoint))
         stamp = Stamp(inputs, settings.as_dict(), mined.protocol)
         self.workspace.artifacts.write_table(SCORES, mined.scores, stamp)
         self.workspace.artifacts.write_table(PAIRS, mined.pairs, stamp)
@@ -103,6 +129,7 @@ class Mining(ApiBase):
         network, saved = self.view.fingerprint, self.workspace.artifacts.read_table(PAIRS)
         if saved and saved.stamp.inputs == fingerprint(network, saved.stamp.settings):
             return saved
+        self._before_making("the mined pairs", "hinkit mine-pairs")
         log.info("The network has changed: mining again." if saved else "Mining pairs first.")
         mined, stamp = self._mine(self._mining_settings())
         return Saved(mined.pairs, stamp)
@@ -117,6 +144,25 @@ class Mining(ApiBase):
             limits = tuple(self._current_pairs().stamp.details["deltas"])
         miner = Miner(self.view, settings, partial(self._engine, "matrix"))
         return miner.check(source, targets, limits)
+
+    def _fidelities(
+        self, sources: Sequence[MetaPath], targets: Sequence[MetaPath]
+    ) -> dict[tuple[MetaPath, MetaPath], float]:
+        from hinkit.mining.miner import Miner
+
+        miner = Miner(self.view, self._mining_settings(), partial(self._engine, "matrix"))
+        return miner.fidelities(sources, targets)
+
+
+def _check_runnable(settings: MiningSettings, running: _Running) -> None:
+    """On a cluster it is the workers who need the GPU or DGL, and their first task says so."""
+    if settings.recommender == "metapath2vec":
+        from hinkit.embed.metapath2vec import check_runnable
+        from hinkit.models.metapath2vec import Metapath2VecSettings
+
+        check_runnable(Metapath2VecSettings.build(settings.model))
+    elif running.gpu:
+        torch_device(running.gpu)
 
 
 def _paper_choices(values: dict[str, Any]) -> dict[str, str]:

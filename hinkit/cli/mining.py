@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hinkit.cli.assignments import read_assignments
+from hinkit.cli.embedding import walker_option
 from hinkit.cli.output import print_json, print_table, print_text
-from hinkit.cli.shared import api, command, given, seed_option
+from hinkit.cli.shared import api, command, device_option, given, scheduler_option, seed_option
 from hinkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,7 +46,10 @@ _TARGETS_SHOWN = 12
     type=click.Choice(["matrix", "cypher"], case_sensitive=False),
     help="What counts the segments.  [default: cypher on Neo4j, else matrix]",
 )
-@click.option("--jobs", type=int, help="How many workers.  [default: every core]")
+@click.option("--jobs", type=int, help="How many threads.  [default: every core]")
+@scheduler_option
+@device_option
+@walker_option
 @seed_option
 def mine_pairs(as_json: bool, assignments: tuple[str, ...], **options: Any) -> None:
     """Find the short meta-paths that can stand in for long ones."""

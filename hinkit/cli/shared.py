@@ -30,7 +30,7 @@ seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), help="The same seed gives the same result."
 )
 device_option = click.option(
-    "--device", metavar="cpu|cuda", help="Where torch trains.  [default: cpu]"
+    "--device", metavar="cpu|cuda", help="Where the model runs.  [default: cpu]"
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, as in tcp://host:8786."

@@ -38,7 +38,7 @@ def wrong_release(who: str, found: str, wanted: str) -> InputError:
 
 
 class Parcel(WorkerPlugin):
-    """A shared value.
+    """Shared values.
 
     Scattered data dies with its worker, and Dask drops spare copies of a task's result. A plugin
     is kept by the scheduler, which gives it to each worker once, even to one that joins later.
@@ -46,16 +46,16 @@ class Parcel(WorkerPlugin):
 
     def __init__(self, packed: bytes) -> None:
         self._packed: bytes | None = packed
-        self._value: Any = None
+        self._values: tuple[Any, ...] = ()
         self.is_used = False
 
     def setup(self, worker: Any) -> None:
         self.first_use = Lock()
 
-    def value(self, earlier: list[Any]) -> Any:
+    def values(self, earlier: list[Any]) -> tuple[Any, ...]:
         if self._packed is not None:
-            self._value, self._packed = unpack(self._packed, earlier), None
-        return self._value
+            self._values, self._packed = unpack(self._packed, earlier), None
+        return self._values
 
 
 class Sweeper(SchedulerPlugin):
@@ -127,12 +127,12 @@ def _run(parcels: list[Parcel], call: bytes, alone: bool, by_itself: bool) -> by
         shared: list[Any] = []
         try:
             for parcel in parcels:
-                shared.append(parcel.value(shared))
+                shared += parcel.values(shared)
             work, task = unpack(call, shared)
         except ModuleNotFoundError as error:
             raise InputError(
                 f"The worker {get_worker().address} cannot import {error.name!r}. "
                 "Install it on every worker."
             ) from None
-        ready = partial(work, *shared, task)
+        ready = partial(work, task)
         return pack((ready() if alone else on_one_core(ready), notes), shared)

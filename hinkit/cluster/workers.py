@@ -15,7 +15,7 @@ from distributed.comm import CommClosedError
 from hinkit.cluster.packing import pack, unpack
 from hinkit.cluster.remote import Parcel, release, run_task
 from hinkit.errors import HinkitError, InputError
-from hinkit.parallel import Result, Workers, in_order
+from hinkit.parallel import Result, Task, Workers, in_order
 from hinkit.progress import log
 
 SECONDS_WITHOUT_WORKERS = 60
@@ -77,22 +77,28 @@ class Link:
 @dataclass(frozen=True, eq=False)
 class Cluster(Workers):
     link: Link = field(kw_only=True)
-    # The parcel of each shared value.
+    shared: tuple[Any, ...] = ()
+    # The parcels that hold the shared values.
     names: tuple[str, ...] = ()
 
+    @property
+    def threads(self) -> int:
+        with self.link.failures_in_words():
+            return max(self.link.threads(), 1)
+
     @contextmanager
-    def sharing(self, value: Any) -> Iterator[Self]:
+    def sharing(self, *values: Any) -> Iterator[Self]:
         name = f"{self.link.client.id}/{uuid4().hex}"
-        self._send(name, pack(value, self.shared))
-        yield replace(self, shared=(*self.shared, value), names=(*self.names, name))
+        self._send(name, pack(values, self.shared))
+        yield replace(self, shared=(*self.shared, *values), names=(*self.names, name))
         # After a failure the connection closes, and the sweeper does this.
         with self.link.failures_in_words(), suppress(OSError):
             self.link.client.unregister_worker_plugin(name)
 
     def map(
-        self, work: Callable[..., Result], tasks: Iterable[Any], alone: bool = False
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], alone: bool = False
     ) -> Iterator[Result]:
-        def start(task: Any) -> Future:
+        def start(task: Task) -> Future:
             arguments = release(), self.names, pack((work, task), self.shared), alone
             return self.link.client.submit(run_task, *arguments, key=f"hinkit-{uuid4().hex}")
 
@@ -103,7 +109,7 @@ class Cluster(Workers):
             return result
 
         with self.link.failures_in_words():
-            yield from in_order(map(start, tasks), finish, lambda: max(self.link.threads(), 1))
+            yield from in_order(map(start, tasks), finish, lambda: self.threads)
 
     def _send(self, name: str, packed: bytes) -> None:
         if len(packed) > MOST_SHARED_BYTES:

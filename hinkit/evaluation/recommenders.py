@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from hinkit.evaluation.contributions import contributions
 from hinkit.evaluation.results import Evaluation
 from hinkit.evaluation.significance import estimate, paired_tests
 from hinkit.evaluation.trial import Trial
-from hinkit.models.base import Engines, without_database
+from hinkit.models.base import Engines, Recommender, without_database
 from hinkit.models.fitting import fit_model, restore_model, tuned_settings
 from hinkit.network.schema import Step
+from hinkit.network.view import View
+from hinkit.parallel import Workers
 from hinkit.progress import log
 
 _ACTIVITY_GROUPS = 4
@@ -30,6 +33,10 @@ class Entry:
     settings: Mapping[str, Any]
     engines: Engines = without_database
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's workers cannot reach the workspace's database."""
+        return Entry, (self.label, self.model, self.settings)
+
 
 @dataclass(frozen=True)
 class _Outcome:
@@ -39,12 +46,22 @@ class _Outcome:
 
 
 def compare(
-    entries: Sequence[Entry], trial: Trial, protocol: dict[str, Any], with_terms: bool = False
+    entries: Sequence[Entry],
+    trial: Trial,
+    protocol: dict[str, Any],
+    workers: Workers,
+    with_terms: bool = False,
 ) -> Evaluation:
     for entry in entries:
         # A bad setting, or a model that cannot fit, is refused before any work is done.
         restore_model(entry.model, trial.split.train, entry.settings, {})
-    outcomes = {entry.label: _run(entry, trial, with_terms) for entry in entries}
+    view, outcomes = trial.split.train, {}
+    with workers.sharing(view, trial) as workers:
+        # Threads fit a model only when it is asked for. A cluster fits several ahead.
+        fits = workers.map(partial(_fit, view), entries, alone=True)
+        for entry in entries:
+            log.info(f"Fitting and testing {entry.label}.")
+            outcomes[entry.label] = _test(entry.label, *next(fits), trial, workers, with_terms)
     values = {label: outcome.by_user for label, outcome in outcomes.items()}
     return Evaluation(
         protocol,
@@ -56,27 +73,40 @@ def compare(
     )
 
 
-def _run(entry: Entry, trial: Trial, with_terms: bool) -> _Outcome:
-    """Only figures leave here, so that one model at a time is in memory."""
-    log.info(f"Fitting and testing {entry.label}.")
+def _fit(view: View, entry: Entry) -> tuple[Recommender, float]:
     start = time.perf_counter()
-    model = fit_model(entry.model, trial.split.train, entry.settings, entry.engines)
+    model = fit_model(entry.model, view, entry.settings, entry.engines)
+    return model, time.perf_counter() - start
+
+
+def _test(
+    label: str,
+    model: Recommender,
+    fit_seconds: float,
+    trial: Trial,
+    workers: Workers,
+    with_terms: bool,
+) -> _Outcome:
+    """Only figures leave here, so that one model at a time is in memory."""
     if model.note and trial.negatives is None:
         log.info(model.note)
-    fitted = time.perf_counter()
-    lists = trial.lists(model)
-    ranked = time.perf_counter()
-    by_user, name = trial.measure(lists, trial.split.users), {"model": entry.label}
+    with workers.sharing(model) as workers:
+        start = time.perf_counter()
+        lists = trial.lists(model, workers)
+        rank_seconds = time.perf_counter() - start
+        terms: list[dict[str, Any]] = []
+        if with_terms:
+            (terms,) = workers.map(partial(contributions, model), [trial], alone=True)
+    by_user, name = trial.measure(lists, trial.split.users), {"model": label}
     row = {
         **name,
         **{metric: float(values.mean()) for metric, values in by_user.items()},
         **trial.coverage(lists),
-        "fit_seconds": fitted - start,
-        "rank_seconds": ranked - fitted,
+        "fit_seconds": fit_seconds,
+        "rank_seconds": rank_seconds,
         "settings": model.settings.as_dict(),
         "tuned": tuned_settings(model),
     }
-    terms = contributions(model, trial) if with_terms else []
     return _Outcome(row, by_user, [name | term for term in terms])
 
 

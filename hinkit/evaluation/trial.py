@@ -1,7 +1,7 @@
 """One fixed test: who is asked about, which items compete, and which of them are right."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from hinkit.errors import InputError
 from hinkit.models.audience import Audience
 from hinkit.models.base import Recommender
 from hinkit.network.splits import Split
-from hinkit.parallel import in_threads
+from hinkit.parallel import Workers, gathered
 from hinkit.ranking.metrics import METRICS, find_hits
 from hinkit.ranking.topk import NO_ITEM, top_k
 
@@ -40,17 +40,17 @@ class Trial:
     def main_metric(self) -> str:
         return f"ndcg@{self.depths[0]}"
 
-    def lists(self, model: Recommender) -> Ints:
+    def lists(self, model: Recommender, workers: Workers | None = None) -> Ints:
         """Each tested user's best candidates."""
-        if self.negatives is None:
-            return model.top(self.audience, max(self.depths)).items
-
-        def rank(block: Audience) -> Ints:
-            candidates = self.candidates(block)
-            return self.ranked(model.candidate_scores(block, candidates), block, candidates)
-
         blocks = self.audience.blocks(model.block_users)
-        return np.concatenate(in_threads(rank, blocks, "Ranking"))
+        lists = (workers or Workers()).map(partial(self._block_lists, model), blocks)
+        return np.concatenate(gathered(lists, len(blocks), "Ranking"))
+
+    def _block_lists(self, model: Recommender, block: Audience) -> Ints:
+        if self.negatives is None:
+            return model.top(block, max(self.depths)).items
+        candidates = self.candidates(block)
+        return self.ranked(model.candidate_scores(block, candidates), block, candidates)
 
     def ranked(self, scores: Floats, audience: Audience, candidates: Bools) -> Ints:
         """The lists by these scores. Ties fall by a hash that knows nothing of what is right."""

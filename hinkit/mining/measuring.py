@@ -1,12 +1,12 @@
 """Measuring meta-paths side by side, in tasks whose results do not depend on the workers."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from hinkit.arrays import Floats, Ints
@@ -14,6 +14,7 @@ from hinkit.mining.panel import Lists, Panel
 from hinkit.mining.scorers import Scorer
 from hinkit.mining.tally import Estimates, empty_tally, estimates, tally
 from hinkit.network.metapath import MetaPath
+from hinkit.parallel import Workers
 from hinkit.progress import log, progress
 from hinkit.workspace.checkpoint import Checkpoint
 
@@ -23,11 +24,10 @@ SECONDS_BETWEEN_SAVES = 5.0
 class _Task(NamedTuple):
     paths: range
     rows: slice
-    panel: Panel
 
     @property
     def size(self) -> int:
-        return len(self.paths) * len(self.panel)
+        return len(self.paths) * (self.rows.stop - self.rows.start)
 
 
 def in_working_order(paths: Iterable[MetaPath], targets: Sequence[MetaPath]) -> list[MetaPath]:
@@ -47,23 +47,25 @@ class Measuring:
     panel: Panel
     paths: int
     targets: int
-    jobs: int | None = None
     checkpoint: Checkpoint | None = None
 
-    def run(self) -> Estimates:
+    def run(self, workers: Workers) -> Estimates:
         with (
             progress("Scoring meta-paths", self.paths * len(self.panel)) as advance,
             # One thread a task, or sums in BLAS would depend on the machine.
             threadpool_limits(1),
+            workers.sharing(self.scorer, self.panel) as workers,
         ):
-            done, sums, target_tops = self._resume() or self._measure_targets(advance)
+            done, sums, target_tops = self._resume() or self._measure_targets(workers, advance)
             tasks = self._tasks(self.targets, self.paths)
             if done:
                 log.info(f"Resuming an interrupted run: {done / len(tasks):.0%} is done.")
                 advance(self.targets * len(self.panel) + sum(task.size for task in tasks[:done]))
-            results = self._side_by_side(
-                delayed(_measure)(self.scorer, task.paths, task.panel, target_tops[:, task.rows])
-                for task in tasks[done:]
+            # The results come in the order of the tasks, so they are always summed alike.
+            results = workers.map(
+                partial(_measure, self.scorer, self.panel),
+                ((task, target_tops[:, task.rows]) for task in tasks[done:]),
+                self.scorer.runs_alone,
             )
             saved_at = time.monotonic()
             for result, task in zip(results, tasks[done:], strict=True):
@@ -85,11 +87,13 @@ class Measuring:
         state = self.checkpoint.get(self._part) if self.checkpoint else None
         return (int(state["done"][0]), state["sums"].copy(), state["tops"]) if state else None
 
-    def _measure_targets(self, advance: Callable[[float], None]) -> tuple[int, Floats, Ints]:
+    def _measure_targets(
+        self, workers: Workers, advance: Callable[[float], None]
+    ) -> tuple[int, Floats, Ints]:
         lists = Lists.empty(self.targets, len(self.panel))
         tasks = self._tasks(0, self.targets)
-        results = self._side_by_side(
-            delayed(self.scorer.lists)(task.paths, task.panel) for task in tasks
+        results = workers.map(
+            partial(_list, self.scorer, self.panel), tasks, self.scorer.runs_alone
         )
         for result, task in zip(results, tasks, strict=True):
             lists.top[task.paths, task.rows], lists.hits[task.paths, task.rows] = result
@@ -100,18 +104,18 @@ class Measuring:
 
     def _tasks(self, first: int, end: int) -> list[_Task]:
         paths, width = self.scorer.paths_per_task, self.scorer.users_per_task
-        slices = (slice(start, start + width) for start in range(0, len(self.panel), width))
-        blocks = [(rows, self.panel[rows]) for rows in slices]
+        users = len(self.panel)
         return [
-            _Task(range(start, min(start + paths, end)), *block)
+            _Task(range(start, min(start + paths, end)), slice(row, min(row + width, users)))
             for start in range(first, end, paths)
-            for block in blocks
+            for row in range(0, users, width)
         ]
 
-    def _side_by_side(self, calls: Iterable[Any]) -> Iterator[Any]:
-        """The results in the order of the calls, so that they are always summed alike."""
-        return Parallel(self.jobs or -1, prefer="threads", return_as="generator")(calls)
+
+def _list(scorer: Scorer, panel: Panel, task: _Task) -> Lists:
+    return scorer.lists(task.paths, panel[task.rows])
 
 
-def _measure(scorer: Scorer, paths: range, panel: Panel, target_tops: Ints) -> Floats:
-    return tally(scorer.lists(paths, panel), target_tops, panel)
+def _measure(scorer: Scorer, panel: Panel, task_and_tops: tuple[_Task, Ints]) -> Floats:
+    task, target_tops = task_and_tops
+    return tally(_list(scorer, panel, task), target_tops, panel[task.rows])

@@ -1,51 +1,74 @@
 """Mining a network's pairs, and checking one source by the same protocol."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import pandas as pd
 
+from hinkit.devices import DeviceName
 from hinkit.errors import InputError
+from hinkit.mining.estimate import Estimate
 from hinkit.mining.measuring import Measuring, in_working_order
 from hinkit.mining.pair_split import split_by_source
 from hinkit.mining.panel import ACCURACY_DEPTH, FIDELITY_DEPTH, Panel
 from hinkit.mining.rules import Check, comparable, deltas
 from hinkit.mining.scorers import CountScorer, EmbeddingScorer, Scorer
-from hinkit.mining.settings import MiningSettings, paths_to_mine
+from hinkit.mining.settings import MiningSettings, length_to_mine, paths_to_mine
 from hinkit.mining.tables import Measurements
 from hinkit.network.measures import candidates
 from hinkit.network.metapath import MetaPath
-from hinkit.network.splits import split_view
+from hinkit.network.splits import Split, split_view
 from hinkit.network.view import View
+from hinkit.parallel import Workers
 from hinkit.paths.engine import Engine
 from hinkit.workspace.checkpoint import Checkpoint
 
 
 class Miner:
-    """Every figure, fidelity too, is measured on the training view of one split."""
+    """Every figure, fidelity too, is measured on the training view of one split.
+
+    With a `counting_device`, torch does `pathcount`'s work there, in place of numba.
+    """
 
     def __init__(
-        self, view: View, settings: MiningSettings, engine_for: Callable[[View], Engine]
+        self,
+        view: View,
+        settings: MiningSettings,
+        engine_for: Callable[[View], Engine],
+        counting_device: DeviceName | None = None,
     ) -> None:
         self.settings = settings
+        self._view = view
         self._engine_for = engine_for
-        self._split = split_view(view, settings.split, settings.seed)
-        self._panel = Panel.draw(self._split, settings.users, settings.seed)
-        self._sampled = len(self._panel) < self._panel.population
+        self._counting_device = counting_device
         self._targets = settings.explainability.targets(view.schema)
-        if settings.rule == "paper" and not self._panel.held_out.nnz:
+
+    @cached_property
+    def _split(self) -> Split:
+        return split_view(self._view, self.settings.split, self.settings.seed)
+
+    @cached_property
+    def _panel(self) -> Panel:
+        panel = Panel.draw(self._split, self.settings.users, self.settings.seed)
+        if self.settings.rule == "paper" and not panel.held_out.nnz:
             raise InputError(
                 "The paper's rule compares accuracy, and no user has the five interactions that "
                 "it takes to hold one out. Use the rule 'faithful'."
             )
+        return panel
 
     def mine(
-        self, jobs: int | None = None, checkpoint: Checkpoint | None = None
+        self, workers: Workers | None = None, checkpoint: Checkpoint | None = None
     ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any]]:
         """The pairs, the scores of the meta-paths, and the protocol."""
-        settings, network = self.settings, self._split.train.network
-        max_length, paths = paths_to_mine(network.schema, settings)
-        measured = self._measure(paths, self._targets, jobs, checkpoint)
+        settings, network, workers = self.settings, self._view.network, workers or Workers()
+        max_length = length_to_mine(network.schema, settings)
+        on_gpu = "cuda" in (self._counting_device, settings.model.get("device"))
+        Estimate(network, settings, max_length, None if on_gpu else workers.threads).announce()
+        paths = paths_to_mine(network.schema, settings, max_length)
+        measured = self._measure(paths, self._targets, workers, checkpoint)
         sources = [path for path in paths if len(path) > settings.short_length]
         table = measured.candidates(sources, self._targets)
         limits = deltas(table, settings)
@@ -78,18 +101,32 @@ class Miner:
         accepted = {target for target, holds in zip(allowed, verdicts, strict=True) if holds}
         return [Check(measured.fidelity(source, target), target in accepted) for target in targets]
 
+    def fidelities(
+        self, sources: Sequence[MetaPath], targets: Sequence[MetaPath]
+    ) -> dict[tuple[MetaPath, MetaPath], float]:
+        """Each target's fidelity to each source, but for the sources that rank nothing."""
+        measured = self._measure(list(sources), list(dict.fromkeys(targets)))
+        values = {pair: measured.fidelity(*pair) for pair in product(sources, targets)}
+        return {pair: value for pair, value in values.items() if value is not None}
+
     def _measure(
         self,
         paths: list[MetaPath],
         targets: list[MetaPath],
-        jobs: int | None = None,
+        workers: Workers | None = None,
         checkpoint: Checkpoint | None = None,
     ) -> Measurements:
-        view, paths = self._split.train, in_working_order(paths, targets)
-        scorer: Scorer = (
-            CountScorer(self._engine_for(view), paths)
-            if self.settings.recommender == "pathcount"
-            else EmbeddingScorer(view, paths, self.settings)
-        )
-        estimates = Measuring(scorer, self._panel, len(paths), len(targets), jobs, checkpoint).run()
-        return Measurements(view.schema, paths, estimates, self._sampled)
+        panel, paths = self._panel, in_working_order(paths, targets)
+        measuring = Measuring(self._scorer(paths), panel, len(paths), len(targets), checkpoint)
+        estimates = measuring.run(workers or Workers())
+        return Measurements(self._view.schema, paths, estimates, len(panel) < panel.population)
+
+    def _scorer(self, paths: list[MetaPath]) -> Scorer:
+        view = self._split.train
+        if self.settings.recommender == "metapath2vec":
+            return EmbeddingScorer(view, paths, self.settings)
+        if self._counting_device is None:
+            return CountScorer(self._engine_for(view), paths)
+        from hinkit.mining.torch_counts import TorchCountScorer
+
+        return TorchCountScorer(self._engine_for(view), paths, self._counting_device)

@@ -23,6 +23,8 @@ class Scorer(Protocol):
 
     paths_per_task: int
     users_per_task: int
+    # A GPU is filled by one task.
+    runs_alone: bool
 
     def lists(self, path_numbers: Sequence[int], panel: Panel) -> Lists: ...
 
@@ -31,6 +33,7 @@ class CountScorer:
     """`pathcount` for many meta-paths at once: a task takes a few users along all of them."""
 
     paths_per_task = 1024
+    runs_alone = False
 
     def __init__(self, engine: Engine, paths: Sequence[MetaPath]) -> None:
         self._counter = BlockCounter(engine, paths)
@@ -58,6 +61,7 @@ class EmbeddingScorer:
             for path in paths
         ]
         self.users_per_task = settings.users
+        self.runs_alone = settings.model.get("device", "cpu") != "cpu"
 
     def lists(self, path_numbers: Sequence[int], panel: Panel) -> Lists:
         lists = Lists.empty(len(path_numbers), len(panel))

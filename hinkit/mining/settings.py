@@ -16,6 +16,8 @@ DEFAULT_MAX_LENGTH = 8
 # The default length is lowered until it gives no more meta-paths than this.
 MOST_PATHS_BY_DEFAULT = 2_000
 MOST_COMPARISONS = 10_000_000
+# The paper gives no sizes for its embeddings, so these stand in.
+PAPER_EMBEDDING = {"walks": 10, "walk_length": 80, "dim": 128, "window": 5, "epochs": 1}
 
 _EXPLAINABLE = Explainability()
 _RULE_OF_SETTING = {
@@ -62,11 +64,13 @@ class MiningSettings(SeededSettings, frozen=True):
                 )
 
 
-def paths_to_mine(schema: Schema, settings: MiningSettings) -> tuple[int, list[MetaPath]]:
-    """The maximum length, and the meta-paths up to it."""
-    length = settings.max_length
-    if length is None:
-        length = _default_length(schema, settings.short_length)
+def length_to_mine(schema: Schema, settings: MiningSettings) -> int:
+    if settings.max_length is None:
+        return _default_length(schema, settings.short_length)
+    return settings.max_length
+
+
+def paths_to_mine(schema: Schema, settings: MiningSettings, length: int) -> list[MetaPath]:
     paths = list_metapaths(schema, length)
     targets = len(settings.explainability.targets(schema))
     if len(paths) * targets > MOST_COMPARISONS:
@@ -74,7 +78,7 @@ def paths_to_mine(schema: Schema, settings: MiningSettings) -> tuple[int, list[M
             f"Length {length} means comparing {len(paths):,} meta-paths with {targets:,} short "
             f"ones, and the limit is {MOST_COMPARISONS:,} comparisons. Use a lower maximum length."
         )
-    return length, paths
+    return paths
 
 
 def _default_length(schema: Schema, short_length: int) -> int:

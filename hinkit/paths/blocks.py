@@ -1,6 +1,8 @@
 """Degree-weighted counts of many meta-paths for a block of users, sharing their prefixes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
+from operator import eq
 
 from scipy.sparse import csr_array
 
@@ -27,7 +29,7 @@ class BlockCounter:
         ]
         self._first_steps = [piece.steps[0] for piece in numbers]
         self._segments = [source.segment(piece) for piece in numbers]
-        self._rows = max((max(segment.onward.shape) for segment in self._segments), default=0)
+        self._rows = max((max(segment.shape) for segment in self._segments), default=0)
         first_steps = {path.steps[0] for path in paths}
         self.first_hops = {step: source.hop(step) for step in first_steps}
         # How many users to count at a time.
@@ -42,19 +44,22 @@ class BlockCounter:
         of the prefix that it shares with the one before it.
         """
         blocks: list[Floats] = []
-        held: list[int] = []
-        for number in path_numbers:
-            route = self._routes[number]
-            while held != route[: len(held)]:
-                held.pop()
-            if not held:
+        routes = [self._routes[number] for number in path_numbers]
+        for route, shared in zip(routes, shared_lengths(routes), strict=True):
+            if not shared:
                 start = first_hops[self._first_steps[route[0]]]
                 blocks = blocks or [empty_block(self._rows, start.shape[0])]
                 start.T.toarray(out=blocks[0][: start.shape[1]])
-                held.append(route[0])
-            for depth in range(len(held), len(route)):
+            for depth in range(max(shared, 1), len(route)):
                 if depth == len(blocks):
                     blocks.append(empty_block(*blocks[0].shape))
                 self._segments[route[depth]].advance(blocks[depth - 1], blocks[depth])
-                held.append(route[depth])
-            yield blocks[len(route) - 1][: self._segments[route[-1]].onward.shape[0]].T
+            yield blocks[len(route) - 1][: self._segments[route[-1]].shape[0]].T
+
+
+def shared_lengths(routes: Iterable[Sequence[object]]) -> Iterator[int]:
+    """How many of its first pieces each route has in common with the one before it."""
+    previous: Sequence[object] = ()
+    for route in routes:
+        yield sum(takewhile(bool, map(eq, previous, route)))
+        previous = route

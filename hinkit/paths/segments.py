@@ -9,10 +9,12 @@ from hinkit.arrays import Bools, Floats, Ints
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import Schema, Step
 from hinkit.paths.engine import Engine
-from hinkit.paths.products import multiply
+from hinkit.paths.products import multiply, there_and_back
 
 # A middle node of degree d costs 2d products and a write, or d(d - 1) as direct edges.
 _LARGEST_FOLDED_DEGREE = 3
+# More would push a wide block out of the cache.
+_MOST_MIDDLE_ROWS = 30_000
 
 
 def cut(path: MetaPath, schema: Schema) -> list[MetaPath]:
@@ -38,6 +40,11 @@ class Segment:
     onward: csr_array
     inward: csr_array | None = None
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The rows that it writes and reads."""
+        return self.onward.shape
+
     def advance(self, block: Floats, out: Floats) -> None:
         """Both arrays may have rows to spare, and `block` must have those of the middle nodes."""
         if self.inward is not None:
@@ -45,6 +52,21 @@ class Segment:
             multiply(self.inward, block[:start], block[start : start + middle])
         end, rows = self.onward.shape
         multiply(self.onward, block[:rows], out[:end])
+
+
+@dataclass(frozen=True, eq=False)
+class RoundTrip:
+    """A segment such as PUP, whose middle nodes are too many to be given rows in a block."""
+
+    back: csr_array
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.back.shape[1], self.back.shape[1]
+
+    def advance(self, block: Floats, out: Floats) -> None:
+        rows = self.back.shape[1]
+        there_and_back(self.back, block[:rows], out[:rows])
 
 
 class Segments:
@@ -65,7 +87,7 @@ class Segments:
             )
         return self._hops[step]
 
-    def segment(self, path: MetaPath) -> Segment:
+    def segment(self, path: MetaPath) -> Segment | RoundTrip:
         """`path` is one of the pieces that `cut` gives."""
         if len(path) == 1:
             return Segment(self.hop(path.steps[0].flip()))
@@ -74,6 +96,8 @@ class Segments:
         folded = degrees <= _LARGEST_FOLDED_DEGREE
         if folded.all():
             return Segment(_compact(self._engine.segment(path).T))
+        if np.count_nonzero(~folded) > max(self._engine.view.size(path.end), _MOST_MIDDLE_ROWS):
+            return RoundTrip(self.hop(back))
         return _fold(self.hop(back), folded, degrees)
 
 
