@@ -10,18 +10,21 @@ from hinkit.drawing.svg import (
     EDGE,
     FAINT,
     INK,
+    PAPER,
     Point,
     arrowhead,
+    box,
     curve,
-    haloed,
     line,
     picture,
     shortened,
+    text,
+    text_width,
 )
 
 _TITLE = "The network's node types and relations"
 _CARD_WIDTH, _NARROW_CARD, _NARROW = 124, 100, 330
-_LABEL_WIDTH, _LABEL_HEIGHT = 130, 27
+_LABEL_WIDTH, _LABEL_HEIGHT = 150, 28
 _LOOP = 30
 
 
@@ -68,7 +71,7 @@ def schema_picture(nodes: Mapping[Kind, int], links: Sequence[Link], narrow: boo
             lines.append(arrowhead(course[1], course[0], colour))
         for row, link in enumerate(bundle):
             middle = y + _LABEL_HEIGHT * (row - (len(bundle) - 1) / 2)
-            labels += _label(x, middle, link, _LABEL_WIDTH)
+            labels += _label(x, middle, link, _LABEL_WIDTH, gap=0)
     cards = [_card(*places[kind], _CARD_WIDTH, kind, count) for kind, count in nodes.items()]
     width = max(x for x, _ in places.values()) + _CARD_WIDTH / 2 + 8
     height = max(y for _, y in places.values()) + CARD_HEIGHT / 2 + 24
@@ -81,7 +84,7 @@ def _places(kinds: list[Kind], links: Sequence[Link]) -> dict[Kind, Point]:
     while rest := [kind for kind in kinds if kind != hub and kind not in ring]:
         ends = [(link.source, link.target) for link in links]
         ring.append(max(rest, key=lambda k: (k, ring[-1]) in ends or (ring[-1], k) in ends))
-    across, down = max(290, 38 * len(ring)), 120 if len(ring) < 4 else max(170, 26 * len(ring))
+    across, down = max(320, 42 * len(ring)), 120 if len(ring) < 4 else max(170, 26 * len(ring))
     if len(ring) == 3:
         return {hub: (0, 0), ring[0]: (-across, 0), ring[1]: (across, -70), ring[2]: (across, 70)}
     turns = (2 * math.pi * place / len(ring) for place in range(len(ring)))
@@ -123,7 +126,7 @@ def _rows(nodes: Mapping[Kind, int], links: Sequence[Link]) -> str:
         y, colour = pitch * (row + 0.5), EDGE if row else INK
         start, end = (_NARROW_CARD + 3, y), (_NARROW - _NARROW_CARD - 3, y)
         marks += [line(*start, *end, colour, 1.5), arrowhead(start, end, colour)]
-        marks += _label(_NARROW / 2, y, link, end[0] - start[0])
+        marks += _label(_NARROW / 2, y, link, end[0] - start[0], gap=3)
         for kind, x in (
             (link.source, _NARROW_CARD / 2 + 1),
             (link.target, _NARROW - _NARROW_CARD / 2 - 1),
@@ -136,6 +139,11 @@ def _card(x: float, y: float, width: float, kind: Kind, count: int) -> str:
     return card(x, y, width, kind.colour, f"{count:,} nodes", f"{kind.name} ({kind.code})")
 
 
-def _label(x: float, y: float, link: Link, room: float) -> Iterator[str]:
-    yield haloed(x, y - 5, shortened(link.name, room, 11), font_size=10.5, font_weight=600)
-    yield haloed(x, y + 13, f"{link.edges:,} edges", font_size=10.5, fill=FAINT)
+def _label(x: float, y: float, link: Link, room: float, gap: float) -> Iterator[str]:
+    """With a `gap` the arrow runs between its two lines, and else behind them."""
+    name, count = shortened(link.name, room, 11), f"{link.edges:,} edges"
+    if not gap:
+        width = max(text_width(name, 11), text_width(count, 10.5)) + 6
+        yield box(x - width / 2, y - _LABEL_HEIGHT / 2, width, _LABEL_HEIGHT, PAPER, rx=6)
+    yield text(x, y - 2 - gap, name, "middle", font_size=10.5, font_weight=600)
+    yield text(x, y + 10 + gap, count, "middle", font_size=10.5, fill=FAINT)

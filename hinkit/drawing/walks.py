@@ -51,14 +51,15 @@ def walks_picture(
     hops: Sequence[Hop],
     walks: Sequence[Sequence[Stop]],
     narrow: bool = False,
+    upright: bool = False,
 ) -> str:
     """One or more walks, joined where they pass the same node at the same step.
 
-    The first is drawn boldest. `narrow` suits a phone.
+    The first is drawn boldest. `upright` has them run downwards, and `narrow` suits a phone.
     """
     layers = [list(dict.fromkeys(stops)) for stops in zip(*walks, strict=True)]
-    upright, lanes = narrow or len(kinds) > _MOST_COLUMNS, max(map(len, layers))
-    card_width = min(200, 330 / min(lanes, 3) - 6) if narrow else 138
+    upright, lanes = upright or narrow or len(kinds) > _MOST_COLUMNS, max(map(len, layers))
+    card_width = min(200, (330 if narrow else 510) / min(lanes, 3) - 6) if upright else 138
     # A card's size and the pitch of the cards, along the walks and across them.
     length, breadth = (CARD_HEIGHT, card_width) if upright else (card_width, CARD_HEIGHT)
     pitch, lane = length + 40, breadth + (6 if upright else 10)
@@ -83,7 +84,8 @@ def walks_picture(
         label = _relation(hop, 200 if upright else pitch)
         marks.append(haloed(x, y + 4 if upright else 12, label, font_size=10, fill=FAINT))
     for step, (kind, layer) in enumerate(zip(kinds, layers, strict=True)):
-        marks += [card(*point(step, s), card_width, kind.colour, kind.name, s[1]) for s in layer]
+        width = max(card_width, 164) if upright and len(layer) == 1 else card_width
+        marks += [card(*point(step, s), width, kind.colour, kind.name, s[1]) for s in layer]
     size = 2 * _MARGIN + length + pitch * len(hops), header + lane * lanes
     title = "; ".join(" to ".join(name for _, name in walk) for walk in walks)
     return picture(f"Walks: {title}", *(size[::-1] if upright else size), marks)

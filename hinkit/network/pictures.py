@@ -38,6 +38,7 @@ def instances_picture(
     path: MetaPath,
     instances: Sequence[Sequence[str | None]],
     narrow: bool = False,
+    upright: bool = False,
 ) -> str:
     """`instances` are one or more walks as ids, as a reason has them."""
     layers = []
@@ -47,7 +48,8 @@ def instances_picture(
             zip(known, network.nodes[kind].names_of(network.numbers(kind, known)), strict=True)
         )
         layers.append([_NEWCOMER if id_ is None else (id_, names[id_]) for id_ in ids])
-    return walks_picture(*_parts(path, network.schema), list(zip(*layers, strict=True)), narrow)
+    walks = list(zip(*layers, strict=True))
+    return walks_picture(*_parts(path, network.schema), walks, narrow, upright)
 
 
 def _parts(path: MetaPath, schema: Schema) -> tuple[list[Kind], list[Hop]]:

@@ -1,4 +1,4 @@
-"""Driving the real Neo4j Browser in headless Chromium."""
+"""Headless Chromium, and driving the real Neo4j Browser in it."""
 
 import os
 import shutil
@@ -24,7 +24,7 @@ def find_chromium():
 
 
 @contextmanager
-def signed_in(executable, url, password):
+def loopback_page(executable):
     from playwright.sync_api import sync_playwright
 
     def only_loopback(route):
@@ -38,12 +38,18 @@ def signed_in(executable, url, password):
         context.route("**/*", only_loopback)
         page = context.new_page()
         page.set_default_timeout(PATIENCE_MS)
+        yield page
+        browser.close()
+
+
+@contextmanager
+def signed_in(executable, url, password):
+    with loopback_page(executable) as page:
         page.goto(url)
         page.get_by_test_id("password").fill(password)
         page.get_by_test_id("connect").click()
         page.get_by_test_id("password").wait_for(state="detached")
         yield page
-        browser.close()
 
 
 def play(page):

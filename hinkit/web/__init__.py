@@ -1,0 +1,1 @@
+"""The explorer and the HTTP API: thin shells over the Python API."""

@@ -1,0 +1,107 @@
+"""The web application, and the one place where errors become answers."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from hinkit.errors import HinkitError, InputError, NotFoundError
+from hinkit.models.fitting import model_class
+from hinkit.models.table import DEFAULT_MODEL
+from hinkit.web import endpoints, pages, sign_in, translation_page
+from hinkit.web.guard import STATIC, Guard, Keys
+from hinkit.web.lanes import Lanes
+from hinkit.web.live import Live
+from hinkit.web.rendering import render
+
+SHORTEST_TOKEN = 8
+
+_SCHEMA_URL = "/openapi.json"
+
+
+def create_app(
+    workspace: str | Path | None = None, *, model: str = DEFAULT_MODEL, token: str | None = None
+) -> FastAPI:
+    """The explorer and the API as an ASGI application, ready to answer.
+
+    Without a `token` it answers only requests that are addressed to loopback.
+    """
+    model_class(model)
+    keys = None if token is None else Keys(_checked(token))
+    live = Live(workspace, model)
+    live.refresh()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with live.watching():
+            yield
+
+    app = FastAPI(
+        title="hinkit",
+        summary="Recommendations on a typed graph, with reasons. Every endpoint only reads.",
+        version=version("hinkit"),
+        openapi_url=_SCHEMA_URL,
+        # These two pages load their scripts from the internet.
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
+    app.state.live, app.state.lanes, app.state.keys = live, Lanes(), keys
+    app.include_router(endpoints.router)
+    for router in (pages.router, translation_page.router, *([sign_in.router] if keys else [])):
+        app.include_router(router, include_in_schema=False)
+    app.mount(STATIC.rstrip("/"), StaticFiles(packages=[("hinkit.web", "static")]))
+    for kind in (HinkitError, OSError, MemoryError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _on_error)
+    app.add_middleware(Guard, keys=keys, refuse=_refuse)
+    return app
+
+
+def _checked(token: str) -> str:
+    if len(token) < SHORTEST_TOKEN or not all("!" <= letter <= "~" for letter in token):
+        raise InputError(
+            f"The token must have {SHORTEST_TOKEN} or more ASCII characters, and no space. "
+            "`openssl rand -hex 16` makes a good one."
+        )
+    return token
+
+
+async def _on_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        refusal = _refuse(request, error.status_code, error.detail)
+        refusal.headers.update(error.headers or {})
+        return refusal
+    if isinstance(error, RequestValidationError):
+        return _refuse(request, 422, " ".join(map(_complaint, error.errors()[:3])))
+    # What is not the request's fault is the workspace's, and its owner can mend it.
+    status = (
+        404 if isinstance(error, NotFoundError) else 422 if isinstance(error, InputError) else 409
+    )
+    return _refuse(request, status, str(error) or "Out of memory.")
+
+
+def _complaint(error: Any) -> str:
+    name = str(error["loc"][1])[:40]
+    if error["type"] == "extra_forbidden":
+        return f"There is no parameter {name!r}. /docs lists them."
+    if error["type"] == "missing":
+        return f"The parameter {name!r} is missing."
+    value = f" is {error['input'][:40]!r}" if isinstance(error["input"], str) else ""
+    return f"The parameter {name!r}{value}: {error['msg'].removeprefix('Value error, ')}."
+
+
+def _refuse(request: Request, status: int, message: str) -> Response:
+    path = request.scope["path"]
+    if path.startswith("/api/") or path == _SCHEMA_URL:
+        return JSONResponse({"detail": message}, status)
+    if status == 401:
+        return sign_in.form(request)
+    # A page that says which command to run is doing its job.
+    return render(request, "problem", 200 if status == 409 else status, message=message)

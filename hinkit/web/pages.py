@@ -1,0 +1,158 @@
+"""The explorer's pages, but for the one on translation."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from fastapi import APIRouter, Request, Response
+
+from hinkit.api.evaluating import Kind
+from hinkit.api.snapshot import Snapshot
+from hinkit.drawing.scatter import Dot, scatter_picture
+from hinkit.errors import HinkitError
+from hinkit.evaluation.results import Evaluation
+from hinkit.explain.path_sentences import describe_path
+from hinkit.network.notation import parse_path
+from hinkit.network.pictures import NARROW_WIDTH, network_picture
+from hinkit.store.query import fill
+from hinkit.web.cards import cards_of
+from hinkit.web.lanes import answer
+from hinkit.web.limits import Name, Text
+from hinkit.web.rendering import Figure, link, render
+
+_USERS_SHOWN = 24
+_HISTORY_SHOWN = 200
+_PATHS_SHOWN = 50
+_PLOT_WIDTH = 1020
+_KINDS: tuple[Kind, ...] = ("recommenders", "translators")
+
+router = APIRouter()
+
+
+@router.get("/")
+async def network(request: Request) -> Response:
+    def work(kit: Snapshot) -> Response:
+        figure = Figure.of(partial(network_picture, kit.network), fill("guide/schema"))
+        return render(request, "network", kit=kit, schema=kit.network.schema, figure=figure)
+
+    return await answer(request, work)
+
+
+@router.get("/users")
+async def users(request: Request, q: Text = "") -> Response:
+    def work(kit: Snapshot) -> Response:
+        found = kit.find_users(q, top=_USERS_SHOWN)
+        listed = {"users": found.to_dict("records"), "matches": found.attrs["matches"]}
+        return render(request, "users", schema=kit.network.schema, q=q, **listed)
+
+    return await answer(request, work)
+
+
+@router.get("/user")
+async def user(request: Request, id: Name) -> Response:
+    def work(kit: Snapshot) -> Response:
+        history, problem, records = kit.history(id), None, []
+        try:
+            records = kit.recommend(id)
+        except HinkitError as error:
+            problem = str(error)
+        shown = history.head(_HISTORY_SHOWN).astype(object)
+        return render(
+            request,
+            "user",
+            **_about(kit, id),
+            history=shown.where(shown.notna(), None).to_dict("records"),
+            history_size=len(history),
+            cards=cards_of(kit, records),
+            problem=problem,
+        )
+
+    return await answer(request, work)
+
+
+@router.get("/explain")
+async def explain(request: Request, user: Name, item: Name) -> Response:
+    def work(kit: Snapshot) -> Response:
+        about = _about(kit, user)
+        (card,) = cards_of(kit, [kit.explain(user, item)])
+        return render(request, "explain", **about, card=card)
+
+    return await answer(request, work)
+
+
+@router.get("/metapaths")
+async def metapaths(request: Request) -> Response:
+    def work(kit: Snapshot) -> Response:
+        mined, schema = kit.last_mining(), kit.network.schema
+        if mined is None:
+            return render(request, "metapaths", mined=None)
+        accuracy = f"MAP@{mined.protocol['accuracy_at']}"
+        scores = mined.scores.sort_values("map", ascending=False, kind="stable")
+        best = mined.pairs.sort_values("fidelity").drop_duplicates("source", keep="last")
+        shown = scores.head(_PATHS_SHOWN)
+        return render(
+            request,
+            "metapaths",
+            mined=mined,
+            accuracy=accuracy,
+            figure=Figure.of(partial(_plot, scores, accuracy), fill("guide/translations")),
+            rows=shown.to_dict("records"),
+            words={text: describe_path(parse_path(text, schema), schema) for text in shown["path"]},
+            translations={row.source: row for row in best.itertuples()},
+        )
+
+    return await answer(request, work, slow=True)
+
+
+@router.get("/evaluation")
+async def evaluation(request: Request) -> Response:
+    def work(kit: Snapshot) -> Response:
+        tables = {kind: _table(kit.last_evaluation(kind)) for kind in _KINDS}
+        return render(request, "evaluation", **tables)
+
+    return await answer(request, work)
+
+
+@router.get("/docs")
+def docs(request: Request) -> Response:
+    return render(request, "docs", api=request.app.openapi())
+
+
+def _about(kit: Snapshot, user: str) -> dict[str, Any]:
+    network, user = kit.network, user.strip()
+    (name,) = network.users.names_of(network.numbers(network.schema.user, [user]))
+    shown = f"{network.schema.user.name} {user}" if name == user else name
+    return {"schema": network.schema, "user": user, "name": shown}
+
+
+def _plot(scores: pd.DataFrame, accuracy: str, narrow: bool) -> str:
+    dots = [
+        Dot(
+            row.path,
+            row.readability,
+            row.map,
+            int(row.explainable),
+            link("/translate", path=row.path),
+        )
+        for row in scores.itertuples()
+    ]
+    titles = "Readability: higher is easier to read", f"Accuracy ({accuracy})"
+    groups = "hard to explain", "explainable"
+    return scatter_picture(dots, *titles, groups, NARROW_WIDTH if narrow else _PLOT_WIDTH)
+
+
+def _table(found: Evaluation | None) -> dict[str, Any] | None:
+    """The models by their main metric, the best first."""
+    if found is None:
+        return None
+    metrics = [column for column in found.results if "@" in column]
+    main = next((metric for metric in metrics if metric.startswith("ndcg")), metrics[0])
+    results = found.results.sort_values(main, ascending=False, kind="stable")
+    intervals = found.intervals.to_dict("records")
+    return {
+        "main": main,
+        "metrics": metrics,
+        "rows": results.to_dict("records"),
+        "intervals": {row["model"]: row for row in intervals if row["metric"] == main},
+        "protocol": found.protocol,
+    }

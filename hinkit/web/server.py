@@ -1,0 +1,76 @@
+"""The web application on a port of its own."""
+
+import socket
+from pathlib import Path
+
+import uvicorn
+
+from hinkit.errors import InputError
+from hinkit.models.table import DEFAULT_MODEL
+from hinkit.web.app import create_app
+from hinkit.web.guard import is_loopback
+
+
+class Server:
+    """Making one takes the port and readies the model. `run` then answers until Ctrl-C or `stop`.
+
+    Port 0 is any free one. A `host` other than loopback needs a `token`.
+    """
+
+    def __init__(
+        self,
+        workspace: str | Path | None = None,
+        *,
+        host: str = "127.0.0.1",
+        port: int = 8000,
+        model: str = DEFAULT_MODEL,
+        token: str | None = None,
+    ) -> None:
+        if token is None and not is_loopback(host):
+            raise InputError(
+                f"The address {host!r} lets other machines in, so it needs a token. Set "
+                "HINKIT_TOKEN to a secret, as from `openssl rand -hex 16`, or leave out --host."
+            )
+        # First, so that a busy port is reported before a model is fitted.
+        self._listener = _listening(host, port)
+        try:
+            app = create_app(workspace, model=model, token=token)
+        except BaseException:
+            self._listener.close()
+            raise
+        self._uvicorn = uvicorn.Server(
+            uvicorn.Config(
+                app,
+                ws="none",
+                log_level="warning",
+                access_log=False,
+                server_header=False,
+                timeout_graceful_shutdown=1,
+            )
+        )
+        name = f"[{host}]" if ":" in host else host
+        self.url = f"http://{name}:{self._listener.getsockname()[1]}"
+
+    def run(self) -> None:
+        with self._listener:
+            self._uvicorn.run([self._listener])
+
+    def stop(self) -> None:
+        """From another thread."""
+        self._uvicorn.should_exit = True
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    if not 0 <= port < 2**16:
+        raise InputError(f"The port {port} is out of range. Use up to 65535, or 0 for a free one.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        raise InputError(
+            f"The port {port} of {host!r} cannot be used ({error}). Name another with --port, or "
+            "0 for any free one."
+        ) from None
+    # Connections inherit this. Without it a body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

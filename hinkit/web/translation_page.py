@@ -1,0 +1,125 @@
+"""The page on which a meta-path is put together, translated, and compared with its translation."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+from fastapi import APIRouter, Request, Response
+
+from hinkit.api.snapshot import NotReadyError, Snapshot
+from hinkit.browser.examples import telling_source
+from hinkit.drawing.nodes import Kind
+from hinkit.drawing.trees import trees_picture
+from hinkit.errors import InputError, NotFoundError
+from hinkit.explain.records import Recommendation
+from hinkit.network.metapath import MetaPath
+from hinkit.network.notation import format_path, parse_path
+from hinkit.network.pictures import NARROW_WIDTH, kinds_of, path_picture
+from hinkit.network.schema import Schema, Step
+from hinkit.store.query import fill, literal
+from hinkit.web.cards import walks_figure
+from hinkit.web.lanes import answer
+from hinkit.web.limits import MOST_STEPS, Text, bounded_path
+from hinkit.web.rendering import Figure, render
+
+_SUGGESTIONS = 5
+_EXAMPLES = 4
+_TREES_WIDTH = 560
+
+router = APIRouter()
+
+
+class _Side(NamedTuple):
+    """One meta-path's list for a user, and its walks to one item."""
+
+    path: str
+    records: list[Recommendation]
+    figure: Figure | None
+
+
+@router.get("/translate")
+async def translate(
+    request: Request, path: Text = "", draft: Text = "", to: Text = "", user: Text = ""
+) -> Response:
+    """A `draft` is only shown. A `path` is translated, and compared with `to` for `user`."""
+
+    def work(kit: Snapshot) -> Response:
+        schema, text = kit.network.schema, (path or draft).strip()
+        values: dict[str, Any] = {"text": text, "user": user.strip(), **_builder(schema, None)}
+        status = 200
+        try:
+            if text:
+                values |= _builder(schema, bounded_path(text, schema))
+            if text and path:
+                values |= _translation(kit, text, to)
+            if values.get("chosen"):
+                source, target = values["translation"].source, values["chosen"].path
+                values["trees"] = _trees(kit, source, target)
+                values |= _comparison(kit, source, target, values["user"])
+        except NotFoundError as error:
+            status, values["user_problem"] = 404, str(error)
+        except (InputError, NotReadyError) as error:
+            status, values["problem"] = 422 if isinstance(error, InputError) else 200, str(error)
+        examples = [] if text else _examples(kit)
+        return render(request, "translate", status, schema=schema, examples=examples, **values)
+
+    return await answer(request, work, slow=bool(path))
+
+
+def _builder(schema: Schema, path: MetaPath | None) -> dict[str, Any]:
+    steps = path.steps if path else ()
+
+    def spelled(some: tuple[Step, ...]) -> str:
+        return format_path(MetaPath(some), schema) if some else ""
+
+    onward = schema.steps_from(path.end if path else schema.user) if len(steps) < MOST_STEPS else ()
+    return {
+        "built": path and Figure.of(partial(path_picture, path, schema)),
+        "onward": [(step, spelled((*steps, step))) for step in onward],
+        "back": spelled(steps[:-1]),
+    }
+
+
+def _examples(kit: Snapshot) -> list[str]:
+    mined = kit.last_mining()
+    if mined is None or mined.pairs.empty:
+        return []
+    telling = telling_source(mined.pairs, kit.network.schema)
+    return list(dict.fromkeys([telling, *mined.pairs["source"].unique()[:_EXAMPLES]]))[:_EXAMPLES]
+
+
+def _translation(kit: Snapshot, text: str, to: str) -> dict[str, Any]:
+    (translation,) = kit.cached_translate(text, top=_SUGGESTIONS)
+    found = [*translation.longer[:_SUGGESTIONS], *translation.translations]
+    chosen = next((one for one in found if one.path == to), found[0] if found else None)
+    return {"translation": translation, "suggestions": found, "chosen": chosen}
+
+
+def _comparison(kit: Snapshot, source: str, target: str, wanted: str) -> dict[str, Any]:
+    """`wanted` is a user's id, or enough of a name."""
+    found = kit.find_users(wanted or kit.typical_user, top=1)
+    if found.empty:
+        raise NotFoundError(f"No name or id holds {wanted!r}.")
+    user, name = found.iloc[0][["user", "name"]]
+    long, short = (kit.recommend(user, path=text, reasons=0) for text in (source, target))
+    shared = {one.item for one in long} & {one.item for one in short}
+    goal = next((one for one in long if one.item in shared), long[0] if long else None)
+    sides = []
+    for text, records in ((source, long), (target, short)):
+        walks = goal and kit.paths(text, user, goal.item, top=3, weighted=True).instances
+        sides.append(_Side(text, records, walks_figure(kit, text, walks, True) if walks else None))
+    return {"sides": sides, "shared": shared, "goal": goal, "shown_user": user, "shown_name": name}
+
+
+def _trees(kit: Snapshot, source: str, target: str) -> Figure | None:
+    alignment, schema = kit.align(source, target), kit.network.schema
+    if alignment is None:
+        return None
+
+    def leaves(text: str) -> list[Kind]:
+        return [kinds_of(schema)[kind] for kind in parse_path(text, schema).node_types]
+
+    draw = partial(
+        trees_picture, leaves(source), alignment.source_spans, leaves(target), alignment.links
+    )
+    cypher = fill("explorer/translations", name=literal(source))
+    return Figure.of(lambda narrow: draw(NARROW_WIDTH if narrow else _TREES_WIDTH), cypher)

@@ -1,0 +1,38 @@
+import pytest
+
+from hinkit.api.snapshot import Snapshot
+from tests.support.tastes import purchases
+from tests.web.shop import ODD_ID
+
+
+@pytest.fixture(scope="module")
+def kit(full_shop):
+    return Snapshot(full_shop, "pathcount")
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "matches"),
+    [("ÅNGSTRÖM zoë", "u7", 1), (" u1 ", "u1", 11), ("shopper 2", "u2", 16), ("{{7*", ODD_ID, 1)],
+)
+def test_users_are_found_by_name_or_id_with_the_exact_match_first(kit, text, first, matches):
+    found = kit.find_users(text, top=3)
+    assert (found["user"][0], found.attrs["matches"]) == (first, matches)
+    assert len(found) == min(matches, 3)
+
+
+def test_with_no_text_the_most_active_come_first(kit):
+    assert kit.find_users(top=100)["items"].is_monotonic_decreasing
+    assert kit.find_users("nobody").empty
+
+
+def test_a_history_has_the_latest_first(kit):
+    bought = [(item, time) for user, item, time in purchases() if user == "u3"][::-1]
+    history = kit.history("u3")
+    assert list(zip(history["item"], history["time"].dt.second, strict=True)) == bought
+    assert kit.history("idle").empty
+
+
+def test_the_query_of_a_drawing_finds_its_walks_in_the_database(shop, kit):
+    walks = kit.paths("UPCP", ODD_ID, "p12").instances
+    assert len(shop.cypher(kit.drawing_query("UPCP", walks))) == len(walks) == 3
+    assert shop.cypher(kit.drawing_query("UPCP", [])).empty
