@@ -6,7 +6,7 @@ from typing import Any
 
 from hinkit.errors import InputError
 from hinkit.ingest.layout import ColumnName, plain_name
-from hinkit.ingest.manifest import free_code
+from hinkit.network.schema import free_code
 
 
 def flat_manifest(

@@ -1,8 +1,7 @@
 """`network.toml`: what it may say, and the schema that it describes."""
 
-import re
 import tomllib
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +11,7 @@ from hinkit.errors import InputError, choices
 from hinkit.ingest.derivations import Derive, with_derivations
 from hinkit.ingest.layout import ColumnName, Layout
 from hinkit.ingest.tables import require_file
-from hinkit.network.schema import Factors, NodeType, Relation, Schema
+from hinkit.network.schema import Factors, NodeType, Relation, Schema, free_code
 from hinkit.settings import Count
 
 Part = TypeVar("Part", bound=msgspec.Struct)
@@ -150,22 +149,15 @@ def _checked(key: str, value: Any, kind: Any, place: str) -> Any:
         raise InputError(f"Bad value {value!r} for {key!r} in {place}. {remedy}") from None
 
 
-def free_code(name: str, taken: Container[str]) -> str:
-    """The shortest prefix of a name that is not yet a code."""
-    letters = re.sub(r"^\d+", "", "".join(filter(str.isalnum, name))).capitalize() or "A"
-    prefixes = [letters[:length] for length in range(1, len(letters) + 1)]
-    numbered = (f"{letters}{number}" for number in range(2, 10_000))
-    return next(code for codes in (prefixes, numbered) for code in codes if code not in taken)
-
-
-def manifest_schema(manifest: Manifest) -> Schema:
+def manifest_schema(manifest: Manifest, check_sources: bool = True) -> Schema:
     """Everything that can be checked before a file is opened is checked here."""
     taken = {spec.code for spec in manifest.nodes.values() if spec.code}
     node_types = {}
     for name, node in manifest.nodes.items():
         node_types[name] = NodeType(name, node.code or free_code(name, taken))
         taken.add(node_types[name].code)
-        if (node.file is None) != (node.id is None) or (node.name and node.file is None):
+        is_partial = (node.file is None) != (node.id is None) or (node.name and node.file is None)
+        if check_sources and is_partial:
             raise InputError(f"[nodes.{name}] needs both 'file' and 'id' to read its nodes.")
     relations = {}
     for name, spec in manifest.relations.items():
@@ -175,7 +167,8 @@ def manifest_schema(manifest: Manifest) -> Schema:
                     f"[relations.{name}] names the node type {end.type!r}, but there is no "
                     f"[nodes.{end.type}]. {choices(end.type, node_types)}"
                 )
-        _check_source(f"[relations.{name}]", spec)
+        if check_sources:
+            _check_source(f"[relations.{name}]", spec)
         start, end_type = node_types[spec.start.type], node_types[spec.end.type]
         relations[name] = Relation(name, start, end_type, spec.weight, spec.symmetric, spec.phrase)
     targets = [name for name, spec in manifest.relations.items() if spec.target]

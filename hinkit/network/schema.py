@@ -1,8 +1,9 @@
 """The types of a network's nodes and relations."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -181,6 +182,14 @@ class Schema:
         if name not in known:
             raise InputError(f"Unknown relation {name!r}. {choices(name, known)}")
         return known[name]
+
+
+def free_code(name: str, taken: Container[str]) -> str:
+    """The shortest prefix of a name that is not yet a code."""
+    letters = re.sub(r"^\d+", "", "".join(filter(str.isalnum, name))).capitalize() or "A"
+    prefixes = [letters[:length] for length in range(1, len(letters) + 1)]
+    numbered = (f"{letters}{number}" for number in range(2, 10_000))
+    return next(code for codes in (prefixes, numbered) for code in codes if code not in taken)
 
 
 def _require_distinct(kind: str, values: Iterable[str], *, fold: bool) -> None:
