@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from hinkit.api.training import PATH_MODEL, Trainer, is_translator
+from hinkit.api.translator_evaluation import TranslatorEvaluation
 from hinkit.errors import InputError, choices
 from hinkit.evaluation.given_pairs import GivenPairs, given_split
 from hinkit.evaluation.results import Evaluation
-from hinkit.evaluation.settings import EvaluationSettings, deal_settings
+from hinkit.evaluation.settings import EvaluationSettings, TranslatorProtocol, deal_settings
 from hinkit.models.table import DEFAULT_MODEL
 from hinkit.network.splits import split_view
 from hinkit.network.view import SplitKind
+from hinkit.parallel import Workers, open_workers
 from hinkit.progress import log
 from hinkit.translation.base import Decode
 from hinkit.workspace.artifacts import Stamp
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 Kind = Literal["recommenders", "translators"]
 
 
-class Evaluating(Trainer):
+class Evaluating(Trainer, TranslatorEvaluation):
     def evaluate(
         self,
         models: str | Sequence[str] = (),
@@ -41,7 +43,10 @@ class Evaluating(Trainer):
         contributions: bool = False,
         settings: Mapping[str, Any] | None = None,
         decode: Decode | None = None,
+        seeds: int | None = None,
+        train_up_to: int | None = None,
         seed: int | None = None,
+        scheduler: str | None = None,
     ) -> Evaluation:
         """Measure models on held-out data. With none named, the default recommender.
 
@@ -49,7 +54,10 @@ class Evaluating(Trainer):
         and then `settings`, whose keys are "model.setting", or "setting" for all that have it.
         Each of `paths` adds a row for `pathcount` along it. `test` is a table of pairs to hold
         out, with its columns named by `user` and `item`. `negatives` ranks each held-out item
-        among so many sampled ones, and not among all. Translators take `decode` and `seed` only.
+        among so many sampled ones, and not among all. `scheduler` is a Dask cluster to run on.
+
+        Translators take `settings` too, and are trained with `seeds` (3) seeds each. `train_up_to`
+        trains them on the sources of at most that length, and tests them on the longer ones.
         """
         names, paths = _distinct(models), _distinct(paths)
         depths = None if top is None else _distinct(top)
@@ -57,20 +65,24 @@ class Evaluating(Trainer):
         chosen = EvaluationSettings.build(options | {"seed": seed})
         if test is None and (user or item or not header):
             raise InputError("--user, --item and --no-header describe a test file. Add --test.")
+        for_translators = {"decode": decode, "seeds": seeds, "train_up_to": train_up_to}
         if translators := [name for name in names if is_translator(name)]:
             if others := [name for name in names if name not in translators] + paths:
                 raise InputError(
                     f"{translators[0]!r} translates meta-paths and {others[0]!r} recommends items, "
                     "so no one table compares them. Evaluate each kind in a command of its own."
                 )
-            options |= {"test": test, "set": settings or None}
+            options |= {"test": test, "scheduler": scheduler}
             _refuse_for("translators", options | {"contributions": contributions or None})
-            table = self._evaluate_translators(names, seed, decode or "exact")
-            return self._keep("translators", Evaluation(table.attrs["protocol"], table))
-        _refuse_for("recommenders", {"decode": decode})
+            protocol = TranslatorProtocol.build(for_translators | {"seed": seed})
+            found = self._evaluate_translators(names, protocol, settings or {})
+            return found if self.workspace.is_empty else self._keep("translators", found)
+        _refuse_for("recommenders", for_translators)
         entries = self._entries(names, paths, settings or {}, seed)
         given = None if test is None else GivenPairs(test, user, item, header)
-        return self._keep("recommenders", self._compare(entries, chosen, given, contributions))
+        with open_workers(scheduler) as workers:
+            evaluation = self._compare(entries, chosen, given, contributions, workers)
+        return self._keep("recommenders", evaluation)
 
     def last_evaluation(self, kind: Kind = "recommenders") -> Evaluation | None:
         """The latest result of `evaluate`, unless the network has changed since."""
@@ -113,6 +125,7 @@ class Evaluating(Trainer):
         chosen: EvaluationSettings,
         given: GivenPairs | None,
         contributions: bool,
+        workers: Workers,
     ) -> Evaluation:
         from hinkit.evaluation.protocol import describe
         from hinkit.evaluation.recommenders import compare
@@ -123,7 +136,7 @@ class Evaluating(Trainer):
         else:
             split, account = given_split(self.view, given, chosen.split)
         trial = Trial(split, chosen.top, chosen.negatives, chosen.seed)
-        return compare(entries, trial, describe(trial, account), contributions)
+        return compare(entries, trial, describe(trial, account), workers, contributions)
 
 
 def _distinct(values: Any) -> list[Any]:
@@ -134,4 +147,5 @@ def _distinct(values: Any) -> list[Any]:
 def _refuse_for(kind: Kind, options: Mapping[str, Any]) -> None:
     for option, value in options.items():
         if value is not None:
-            raise InputError(f"The option --{option} does not apply to {kind}. Leave it out.")
+            flag = option.replace("_", "-")
+            raise InputError(f"The option --{flag} does not apply to {kind}. Leave it out.")

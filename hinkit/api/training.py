@@ -20,6 +20,7 @@ from hinkit.network.view import View
 from hinkit.plugins import load_class
 from hinkit.progress import log
 from hinkit.translation.results import TranslatorTraining
+from hinkit.translation.schemas import SchemaSource
 from hinkit.translation.table import TRANSLATORS
 from hinkit.workspace.artifacts import Stamp
 
@@ -49,19 +50,22 @@ class Trainer(Translators, FaithfulPaths):
         /,
         *,
         pairs: str | Path | pd.DataFrame | None = None,
+        schema: SchemaSource | None = None,
         **settings: Any,
     ) -> Training | TranslatorTraining:
         """Train a recommender or a translator, named as in the tables or as `module:Class`.
 
         Keywords such as `seed` are its settings. They are saved, and used again whenever the
-        network changes. `pairs` are a translator's examples, in place of the mined ones.
+        network changes. `pairs` are a translator's examples, in place of the mined ones. With a
+        `schema`, such as the path of a `network.toml`, they need no network.
         """
+        self.workspace.require_writable()
         if is_translator(model):
-            return self._train_translator(model, pairs, settings)
-        if pairs is not None:
+            return self._train_translator(model, pairs, settings, schema)
+        if pairs is not None or schema is not None:
             raise InputError(
-                f"--pairs are for a translator, and {model!r} is a recommender. Leave them out, "
-                f"or train one of: {', '.join(TRANSLATORS)}."
+                f"--pairs and --schema are for a translator, and {model!r} is a recommender. "
+                f"Leave them out, or train one of: {', '.join(TRANSLATORS)}."
             )
         from hinkit.models.fitting import fit_model, tuned_settings
 
@@ -130,10 +134,11 @@ class Trainer(Translators, FaithfulPaths):
             saved = artifacts.read_arrays(artifact)
         try:
             model = restore_model(name, view, settings, {}, self._engine)
-            if saved and saved.stamp == _stamp(model):
+            if saved and _is_current(saved.stamp, model):
                 model.learned = saved.content
                 return model
             if type(model).fit is not Recommender.fit:
+                self._before_making(f"the model {name}", f"hinkit train {name}")
                 is_stale = saved and saved.stamp.inputs != view.fingerprint
                 log.info(f"{'The network has changed. ' if is_stale else ''}Training {name}.")
             model.learned = model.fit()
@@ -169,6 +174,12 @@ def _artifact(name: str, changes: Mapping[str, Any]) -> str:
 
 def _stamp(model: "Recommender") -> Stamp:
     return Stamp(model.view.fingerprint, model.settings.as_dict())
+
+
+def _is_current(stamp: Stamp, model: "Recommender") -> bool:
+    """A setting that the stamp lacks counts as its default."""
+    settings = model.Settings.build(stamp.settings).as_dict()
+    return Stamp(stamp.inputs, settings) == _stamp(model)
 
 
 def is_translator(name: str) -> bool:

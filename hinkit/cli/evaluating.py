@@ -1,12 +1,14 @@
 """The `evaluate` command."""
 
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from hinkit.cli.assignments import read_assignments
 from hinkit.cli.output import print_json, print_table, print_text
-from hinkit.cli.shared import api, command, device_option, given, seed_option
+from hinkit.cli.shared import api, command, device_option, given, scheduler_option, seed_option
+from hinkit.cli.translator_tables import print_translators
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,9 +43,18 @@ if TYPE_CHECKING:
 @click.option(
     "--decode",
     type=click.Choice(["exact", "sample"], case_sensitive=False),
-    help="How translators decode.  [default: exact]",
+    help="Translators rank candidates, or sample (or beam-search) as the paper does.  "
+    "[default: exact]",
+)
+@click.option("--seeds", type=int, help="Train each translator so many times.  [default: 3]")
+@click.option(
+    "--train-up-to",
+    type=int,
+    metavar="LENGTH",
+    help="Train translators on sources up to this length, and test on longer ones.",
 )
 @device_option
+@scheduler_option
 @seed_option
 def evaluate(
     models: tuple[str, ...],
@@ -65,10 +76,8 @@ def evaluate(
     if as_json:
         print_json(evaluation.as_dict())
         return
-    if evaluation.intervals.empty:
-        _print_frame(evaluation.results)
-    else:
-        _print_recommenders(evaluation)
+    (_print_recommenders if evaluation.by_seed.empty else print_translators)(evaluation)
+    _print_settings(evaluation.results)
     _print_protocol(evaluation.protocol)
 
 
@@ -97,7 +106,6 @@ def _print_recommenders(evaluation: "Evaluation") -> None:
                 for row in terms.itertuples()
             ],
         )
-    _print_settings(results)
 
 
 def _print_standing(evaluation: "Evaluation", main: str) -> None:
@@ -116,11 +124,15 @@ def _print_standing(evaluation: "Evaluation", main: str) -> None:
 
 
 def _print_settings(results: "pd.DataFrame") -> None:
-    _heading("Settings (* tuned on the training data)")
-    for row in results.itertuples():
-        given = [f"{key}={value}" for key, value in row.settings.items() if value is not None]
-        tuned = [f"{key}={value}*" for key, value in row.tuned.items()]
-        print_text(f"{row.model}: {', '.join(tuned + given)}")
+    _heading("Settings (* tuned on the training data)" if "tuned" in results else "Settings")
+    for row in results.to_dict("records"):
+        given = [f"{key}={value}" for key, value in row["settings"].items() if value is not None]
+        tuned = [f"{key}={value}*" for key, value in row.get("tuned", {}).items()]
+        _print_wrapped(f"{row['model']}: {', '.join(tuned + given)}")
+
+
+def _print_wrapped(text: str) -> None:
+    print_text(textwrap.fill(text, 80, subsequent_indent="  ", break_long_words=False))
 
 
 def _print_protocol(protocol: dict[str, Any]) -> None:

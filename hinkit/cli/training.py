@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hinkit.cli.assignments import read_assignments
+from hinkit.cli.embedding import walker_option
 from hinkit.cli.output import print_json, print_table, print_text
 from hinkit.cli.shared import api, command, device_option, given, seed_option
 from hinkit.cli.translating import print_translator_training
@@ -20,7 +21,11 @@ if TYPE_CHECKING:
 @click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="A setting.")
 @click.option("--path", metavar="PATH", help="The meta-path of a model that takes one.")
 @click.option("--pairs", metavar="F.csv", help="A translator's pairs.  [default: the mined ones]")
+@click.option(
+    "--schema", metavar="F.toml", help="The pairs' types and relations, in place of a network."
+)
 @device_option
+@walker_option
 @seed_option
 def train(model: str, assignments: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Train a recommender or a translator, and save it with its settings."""

@@ -7,7 +7,8 @@ import msgspec
 
 from hinkit.errors import InputError, choices
 from hinkit.network.view import SplitKind
-from hinkit.settings import SeededSettings
+from hinkit.settings import Count, Seed, SeededSettings, Settings
+from hinkit.translation.base import Decode
 
 Depth = Annotated[int, msgspec.Meta(ge=1, le=1000)]
 
@@ -16,6 +17,18 @@ class EvaluationSettings(SeededSettings, frozen=True):
     top: Annotated[tuple[Depth, ...], msgspec.Meta(min_length=1)] = (10,)
     split: SplitKind = "auto"
     negatives: Annotated[int, msgspec.Meta(ge=1, le=10**9)] | None = None
+
+
+class TranslatorProtocol(Settings, frozen=True):
+    decode: Decode = "exact"
+    # The first of the seeds. None stands for each translator's own.
+    seed: Seed | None = None
+    seeds: Annotated[int, msgspec.Meta(ge=1, le=100)] = 3
+    # Train on the sources of up to so many steps, and test on the longer ones.
+    train_up_to: Count | None = None
+
+    def seeds_from(self, first: int) -> list[int]:
+        return [(first + n) % 2**32 for n in range(self.seeds)]
 
 
 def deal_settings(

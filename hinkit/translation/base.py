@@ -11,6 +11,7 @@ from hinkit.network.measures import candidates
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import Schema
 from hinkit.settings import SeededSettings
+from hinkit.translation.alignment import Alignment
 
 Decode = Literal["exact", "sample"]
 # Each source, with its right targets.
@@ -52,6 +53,10 @@ class Translator(ABC):
         other = type(self)(self.schema, self.targets, chosen)
         other.learned = self.learned
         return other
+
+    def alignment(self, source: MetaPath, target: MetaPath) -> Alignment | None:
+        """The trees behind a translation, if the model has any."""
+        return None
 
     def generate(self, sources: Sequence[MetaPath]) -> list[list[Proposal]]:
         """Each source's outputs, best first, with no restriction to its candidates."""

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from hinkit.network.metapath import MAX_LENGTH
-from hinkit.translation.inside import Forest, inside
+from hinkit.translation.alignment import Span
+from hinkit.translation.inside import Forest, all_splits, inside
 from hinkit.translation.layers import FeedForward, embeddings
-from hinkit.translation.semirings import Semiring, draw
+from hinkit.translation.semirings import MAX, Semiring, draw
 from hinkit.translation.tokens import Tokens
 from hinkit.translation.trees import Sources, Trees
 
@@ -31,7 +33,12 @@ class Grammar(NamedTuple):
     emission: Tensor
 
     def inside(self, targets: Forest, semiring: Semiring) -> Tensor:
-        """The reduction over each target's derivations, by source and target.
+        """The reduction over each target's derivations, by source and target."""
+        at_roots = self._by_parent(targets, semiring)
+        return semiring.reduce(semiring.times(at_roots, semiring.lift(self.root)), -1).T
+
+    def _by_parent(self, targets: Forest, semiring: Semiring) -> Tensor:
+        """The same for each non-terminal at the top, by target, source and non-terminal.
 
         A rule's two children are independent given the parent. So the chart holds, for each span,
         what it is worth to each parent as a left and as a right child, and no rule tensor is made.
@@ -52,8 +59,28 @@ class Grammar(NamedTuple):
             return as_child(to_nonterminal, wholes[-1].transpose(0, 1))
 
         inside(targets, as_child(to_preterminal, emission.mT), join)
-        at_roots = torch.cat(wholes)[targets.roots - emission.shape[-1]]
-        return semiring.reduce(semiring.times(at_roots, root), -1).T
+        return torch.cat(wholes)[targets.roots - emission.shape[-1]]
+
+    def best_derivation(self, target: Tokens) -> dict[Span, int]:
+        """For the first source, the symbol of each node in the target's likeliest derivation."""
+        root, children, emission = (rules[0].log() for rules in self)
+        spans = [(start, end) for end in range(len(target) + 1) for start in range(end - 1)]
+        forest = all_splits((target[start:end] for start, end in spans), emission.shape[1])
+        # By span and child, as far as the child can be of that width.
+        inner = pad(self._by_parent(forest, MAX)[:, 0], (0, len(emission)), value=MAX.zero)
+        leaves = pad(emission.T[list(target)], (len(root), 0), value=MAX.zero)
+        best = dict(zip(spans, inner, strict=True)) | {(n, n + 1): v for n, v in enumerate(leaves)}
+
+        def descend(start: int, end: int, symbol: int) -> dict[Span, int]:
+            if end - start == 1:
+                return {(start, end): symbol}
+            halves = [torch.stack([best[start, n], best[n, end]]) for n in range(start + 1, end)]
+            values, symbols = (torch.stack(halves) + children[symbol]).max(-1)
+            split = int(values.sum(1).argmax())
+            cut, (left, right) = start + split + 1, symbols[split].tolist()
+            return {(start, end): symbol} | descend(start, cut, left) | descend(cut, end, right)
+
+        return descend(0, len(target), int((root + best[0, len(target)][: len(root)]).argmax()))
 
     def sample(self, count: int) -> list[list[Tokens]]:
         """`count` targets for each source. One that outgrows any meta-path comes back empty."""

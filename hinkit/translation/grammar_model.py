@@ -10,7 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from hinkit.network.measures import candidates, credibility, diversity, readability
+from hinkit.network.metapath import MetaPath
 from hinkit.settings import Count, NonNegative
+from hinkit.translation.alignment import Alignment
 from hinkit.translation.base import Examples
 from hinkit.translation.decoder import Decoder, Grammar
 from hinkit.translation.encoder import TreeLSTM
@@ -129,3 +131,19 @@ class GrammarTranslator(NeuralTranslator[GrammarNetwork]):
             [(tokens, times / count) for tokens, times in Counter(samples).most_common()]
             for samples in network.best_grammar(sources).sample(count)
         ]
+
+    def alignment(self, source: MetaPath, target: MetaPath) -> Alignment:
+        longer, shorter = ([kind.code for kind in path.node_types] for path in (source, target))
+
+        def align(network: GrammarNetwork, sources: Sources) -> Alignment:
+            trees = network.parser.best(sources)
+            grammar = network.grammar(sources, network.leaves(sources), trees)
+            inner = list(zip(trees.start[0].tolist(), trees.end[0].tolist(), strict=True))
+            leaves = [(place, place + 1) for place in range(len(source) + 1)]
+            aligned = [span for span in inner for _ in range(self.settings.nonterminals)]
+            aligned += [span for span in leaves for _ in range(self.settings.preterminals)]
+            derivation = grammar.best_derivation(self.vocabulary.encode(target))
+            links = {span: aligned[symbol] for span, symbol in derivation.items()}
+            return Alignment(longer, shorter, inner, links)
+
+        return self.in_batches(align, [source])[0]

@@ -85,13 +85,13 @@ class NeuralTranslator(Translator, Generic[Network]):
         return {name: weights.numpy().copy() for name, weights in network.state_dict().items()}
 
     def probabilities(self, sources: Sequence[MetaPath]) -> Floats:
-        parts = self._in_batches(self.target_probabilities, sources)
+        parts = self.in_batches(self.target_probabilities, sources)
         return np.concatenate([part.numpy() for part in parts])
 
     def generate(self, sources: Sequence[MetaPath]) -> list[list[Proposal]]:
         return [
             [Proposal(self.vocabulary.decode(tokens), chance) for tokens, chance in outputs]
-            for part in self._in_batches(self.outputs, sources)
+            for part in self.in_batches(self.outputs, sources)
             for outputs in part
         ]
 
@@ -104,17 +104,17 @@ class NeuralTranslator(Translator, Generic[Network]):
             row[columns] = True
         return torch.from_numpy(marks)
 
-    def fitted_network(self) -> Network:
+    def _fitted_network(self) -> Network:
         network = self.new_network().eval()
         network.load_state_dict({name: torch.tensor(array) for name, array in self.learned.items()})
         return network
 
-    def _in_batches(
+    def in_batches(
         self, work: Callable[[Network, Sources], Result], paths: Sequence[MetaPath]
     ) -> list[Result]:
         encoded = [self.vocabulary.encode(path) for path in paths]
         with isolated(self.settings.seed), torch.no_grad():
-            network = self.fitted_network()
+            network = self._fitted_network()
             return [
                 work(network, self._batch(encoded[first : first + _SOURCES_AT_ONCE]))
                 for first in range(0, len(encoded), _SOURCES_AT_ONCE)

@@ -1,6 +1,6 @@
 """The pairs that a translator learns from and is scored on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from hinkit.translation.base import Examples
 
 _COLUMNS = ["source", "target", "split"]
 _SPLITS = ["train", "test"]
+_MINE_LONGER = "Run `hinkit mine-pairs` with a higher --max-length."
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,35 @@ class Task:
         targets = dict.fromkeys([*rule.targets(schema), *(target for _, target in pairs)])
         return cls(schema, rows, list(targets), given=True)
 
+    def split_by_length(self, longest: int) -> "Task":
+        """The same pairs, to train on sources of up to `longest` steps and test on the rest."""
+        texts = {row[0] for row in self.rows}
+        lengths = {text: len(parse_user_item_path(text, self.schema)) for text in texts}
+        low, high = min(lengths.values(), default=0), max(lengths.values(), default=0)
+        if lengths and not low <= longest < high:
+            remedy = "Add longer sources." if self.given else _MINE_LONGER
+            raise InputError(
+                f"The pairs' sources have {low} to {high} steps, so --train-up-to {longest} leaves "
+                f"none to {'train' if longest < low else 'test'} on. "
+                + (f"Use {low} or more." if longest < low else remedy)
+            )
+        rows = [
+            [source, target, "train" if lengths[source] <= longest else "test"]
+            for source, target, _ in self.rows
+        ]
+        return replace(self, rows=rows)
+
+    def has(self, split: str) -> bool:
+        return any(side == split for _, _, side in self.rows)
+
+    def require(self, *splits: str) -> None:
+        for split in splits:
+            if not self.has(split):
+                remedy = f"Mark some sources {split!r} in the column 'split'."
+                if not self.given:
+                    remedy = f"{_MINE_LONGER} Or give `train` pairs of your own, with --pairs."
+                raise InputError(f"There are no pairs to {split} a translator on. {remedy}")
+
     def examples(self, split: str) -> Examples:
         return dict(self._examples[split])
 
@@ -51,6 +81,12 @@ class Task:
         for source, target, side in self.rows:
             examples[side].setdefault(read(source), []).append(read(target))
         return examples
+
+
+def mined_fidelities(pairs: pd.DataFrame, schema: Schema) -> dict[tuple[MetaPath, MetaPath], float]:
+    read = cache(partial(parse_user_item_path, schema=schema))
+    rows = pairs[["source", "target", "fidelity"]].itertuples(index=False)
+    return {(read(source), read(target)): fidelity for source, target, fidelity in rows}
 
 
 def read_pairs(source: str | Path | pd.DataFrame, schema: Schema, seed: int) -> list[list[str]]:

@@ -36,8 +36,10 @@ def source_scores(translator: Translator, examples: Examples, decode: Decode) ->
     return pd.DataFrame(rows, index=pd.Index(sources, dtype=object, name="source"))
 
 
-def with_fidelity(scores: pd.DataFrame, fidelities: Fidelities) -> pd.DataFrame:
+def with_fidelity(scores: pd.DataFrame, fidelities: Fidelities | None) -> pd.DataFrame:
     """Add the first output's `fidelity`: 0 if it is improper, and NaN if it was not measured."""
+    if fidelities is None:
+        return scores.assign(fidelity=math.nan)
     return scores.assign(
         fidelity=[
             0.0 if first is None else fidelities.get((source, first), math.nan)

@@ -95,6 +95,22 @@ def test_the_decoders_inside_pass_equals_an_enumeration():
             assert bests[row, column].item() == pytest.approx(max(chances), rel=1e-9)
 
 
+def test_the_best_derivation_has_the_best_probability():
+    for _ in range(5):
+        grammar, _ = new_grammar(SOURCES[:1])
+        (root, children, emission), target = (rules[0] for rules in grammar), (0, 1, 0, 1, 2)
+        symbols = grammar.best_derivation(target)
+        chance = root[symbols[0, 5]]
+        for (start, end), symbol in symbols.items():
+            if end - start == 1:
+                chance = chance * emission[symbol - len(root), target[start]]
+            else:
+                cut = max(last for first, last in symbols if first == start and last < end)
+                left, right = children[symbol]
+                chance = chance * left[symbols[start, cut]] * right[symbols[cut, end]]
+        assert_close(chance, grammar.inside(all_splits([target], TOKENS), MAX).exp()[0, 0])
+
+
 def test_children_are_aligned_inside_their_parents_span_and_never_to_padding():
     grammar, trees = new_grammar()
     for row, tokens in enumerate(SOURCES):

@@ -95,8 +95,8 @@ def test_sampling_shows_no_improper_path_but_its_rate_is_measured(shop):
     [found] = shop.translate("UPBPCP", decode="sample", top=50, check=False)
     assert {one.path for one in found.translations} <= {"UPUP", "UPBP", "UPCP"}
     assert found.translations or "--decode exact" in found.note
-    assert shop._evaluate_translators(["mt-tf"], decode="sample")["improper"][0] > 0.5
-    assert shop._evaluate_translators(["mt-tf"])["improper"][0] == 0
+    assert shop.evaluate("mt-tf", decode="sample", seeds=1).results["improper"][0] > 0.5
+    assert shop.evaluate("mt-tf", seeds=1).results["improper"][0] == 0
 
 
 def test_first_use_mines_trains_and_shows_the_baseline(tmp_path, run):
@@ -176,15 +176,15 @@ def test_another_seed_trains_again_but_evaluating_replaces_nothing(shop):
     shop._train_translator("mt-tf", None, QUICK)
     first, second, third = (shop.translate("UPBPCP", seed=seed, check=False) for seed in (0, 1, 0))
     assert first == third != second
-    results = shop._evaluate_translators(["mt-tf", "frequency"], seed=5)
+    results = shop.evaluate(["mt-tf", "frequency"], seed=5, seeds=1).results
     assert results[["model", "seed"]].to_numpy().tolist() == [["mt-tf", 5], ["frequency", 5]]
     assert saved(shop).stamp.settings["seed"] == 0
 
 
 def test_training_is_reported_beside_the_baseline(shop, capsys):
     training = shop._train_translator("mt-tf", None, QUICK)
-    baseline = shop._evaluate_translators(["frequency"]).iloc[0]
-    assert training.baseline == baseline[list(training.baseline)].to_dict()
+    baseline = shop.evaluate("frequency").results.iloc[0]
+    assert training.baseline == pytest.approx(baseline[list(training.baseline)].to_dict())
     print_translator_training(training)
     rows = capsys.readouterr().out.splitlines()[-2:]
     assert [row.split()[0] for row in rows] == ["mt-tf", "frequency"]
@@ -200,7 +200,7 @@ def test_a_users_own_pairs_need_no_mining_and_outlast_it(tmp_path):
     kit.mine_pairs(max_length=5)
     [found] = kit.translate("UPBPCP", model="frequency", check=False)
     assert (found.translations[0].path, found.translations[0].probability) == ("UPCP", 3 / 5)
-    assert kit._evaluate_translators(["frequency"]).attrs["protocol"]["pairs"] == "given"
+    assert kit.evaluate("frequency").protocol["pairs"] == "given"
 
 
 def test_pairs_with_no_split_are_split_by_source(shop):

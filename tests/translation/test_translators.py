@@ -1,5 +1,8 @@
 """What every translator must do, and what training the grammar model must achieve."""
 
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 import pytest
 import torch
@@ -12,7 +15,7 @@ from hinkit.network.metapath import list_metapaths
 from hinkit.network.notation import parse_path
 from hinkit.translation.base import Proposal, Translator
 from hinkit.translation.grammar_model import self_critical_loss
-from hinkit.translation.scoring import score
+from hinkit.translation.scoring import score, source_scores, with_fidelity
 from hinkit.translation.semirings import SUM
 from hinkit.translation.table import TRANSLATORS
 from hinkit.translation.trained import translator_class
@@ -67,10 +70,49 @@ def test_the_same_seed_gives_the_same_translator_and_leaves_torch_as_it_was(name
     assert torch.get_num_threads() == threads
 
 
-def test_a_sources_probabilities_do_not_depend_on_its_batch():
-    translator = fitted("mt-tf", epochs=2)
+@pytest.mark.parametrize("name", TRANSLATORS)
+def test_a_sources_probabilities_do_not_depend_on_its_batch(name):
+    translator = fitted(name, epochs=2, kernel=4)
     alone = translator.probabilities(SOURCES[:1])
     assert translator.probabilities(SOURCES)[:1] == pytest.approx(alone, rel=1e-4)
+
+
+@pytest.mark.parametrize(("name", "reach"), [("nqcfg", 0), ("mt-cnn", 2), ("mt-tf", 8)])
+def test_how_far_each_encoder_looks(name, reach):
+    with isolated(0):
+        leaves = untrained(name).leaf_network().eval()
+    one, other = leaves(Sources([(0,) + (1,) * 8, (2,) + (1,) * 8], 4))
+    assert (~one.isclose(other).all(1)).tolist() == [place <= reach for place in range(9)]
+
+
+@pytest.mark.parametrize("name", ["mt-cnn", "nqcfg", "lstm", "rlstm", "tf"])
+def test_every_model_learns_its_pairs_and_decodes_them_both_ways(name):
+    examples = {path("UPBPCP"): [path("UPCP")], path("UPCPBP"): [path("UPBP")]}
+    translator = fitted(name, examples, epochs=70)
+    exact, drawn = (translator.propose(list(examples), decode) for decode in ("exact", "sample"))
+    for [right], ranked, outputs in zip(examples.values(), exact, drawn, strict=True):
+        assert ranked[0].path == outputs[0].path == right
+        # A beam reports the exact probability, and sampling a share of 50 draws.
+        error = 0.15 if hasattr(translator.settings, "samples") else 1e-4
+        assert outputs[0].probability == pytest.approx(ranked[0].probability, abs=error)
+
+
+def test_k_can_change_after_training():
+    [outputs] = fitted("nqcfg", epochs=1).changed(samples=7).generate(SOURCES[:1])
+    draws = [7 * output.probability for output in outputs]
+    assert (draws, sum(draws)) == (pytest.approx(np.round(draws)), pytest.approx(7))
+
+
+def test_an_alignment_links_every_node_of_the_target_to_one_of_the_source():
+    source, target = path("UPBPCP"), path("UPCP")
+    found = fitted("mt-tf", epochs=1, preterminals=2).alignment(source, target)
+    assert ("".join(found.source), "".join(found.target)) == ("UPBPCP", "UPCP")
+    assert (len(found.source_spans), len(found.links)) == (5, 7)
+    for (start, end), (first, last) in found.links.items():
+        assert last - first == 1 if end - start == 1 else (first, last) in found.source_spans
+        below = [to for (one, other), to in found.links.items() if start <= one < other <= end]
+        assert all(first <= one < other <= last for one, other in below)
+    assert fitted("frequency").alignment(source, target) is None
 
 
 def test_learns_a_rule_that_frequency_cannot():
@@ -91,17 +133,25 @@ def test_tells_two_relations_between_the_same_types_apart():
     assert score(translator, examples, "exact")["hr@1"] == 1
 
 
+@cache
+def two_right_targets(explainability_weight, category_weight):
+    """UPCP's share, and the expected R + C + D, when the pairs favour neither it nor UPUP."""
+    schema = schema_of(BOUGHT, replace(IN_CATEGORY, weight=category_weight))
+    source, *targets = (parse_path(text, schema) for text in ("UPUPCP", "UPUP", "UPCP"))
+    settings = {"epochs": 90, "layers": 1, "explainability_weight": explainability_weight}
+    translator = fitted("mt-tf", {source: targets}, schema=schema, **settings)
+    by_path = dict(translator.propose([source], "exact")[0])
+    shares = np.array([by_path[target] for target in targets]) / sum(by_path.values())
+    return shares[1], shares @ [readability(p) + credibility(p) + diversity(p) for p in targets]
+
+
 def test_raising_lambda_raises_the_explainability_of_the_output():
-    source = path("UPUPCP")
-    worth = np.array([readability(p) + credibility(p) + diversity(p) for p in TARGETS])
+    assert two_right_targets(5, 1)[1] > two_right_targets(0, 1)[1] + 0.03
 
-    def expected_worth(weight):
-        examples = {source: [path("UPUP"), path("UPCP")]}
-        translator = fitted("mt-tf", examples, epochs=50, explainability_weight=weight)
-        [chances] = translator.probabilities([source])
-        return chances @ worth / chances.sum()
 
-    assert expected_worth(20) > expected_worth(0) + 0.03
+def test_lowering_a_relations_weight_moves_probability_away_from_its_targets():
+    assert two_right_targets(5, 0.3)[0] < 0.3
+    assert two_right_targets(5, 1)[0] > 0.6
 
 
 def test_the_parsers_gradient_estimates_that_of_the_expected_objective():
@@ -168,3 +218,20 @@ def test_scores_by_hand():
         **{"improper": 0.25, "improper_mass": 0.375},
     }
     assert (exact["hr@1"], exact["recall@3"], exact["improper"]) == (0.5, 1, 0)
+
+
+def test_measures_of_outputs_leave_out_the_improper_ones_but_fidelity_does_not():
+    one, other = path("UPBPCP"), path("UPBPBP")
+    examples = {one: [path("UPCP")], other: [path("UPUP")]}
+    scores = source_scores(Scripted(SCHEMA, TARGETS, None), examples, "sample")
+    scores = with_fidelity(scores, {(one, path("UPCP")): 0.9, (other, path("UPBP")): 0.4})
+    expected = {
+        "rd@1": [np.nan, 1 / 3],
+        "dv@2": [0.7925, 0.7925],
+        "credibility": [np.nan, 1],
+        "improper@1": [1, 0],
+        "hr@2": [1, 0],
+        "fidelity": [0, 0.4],
+    }
+    for name, values in expected.items():
+        assert scores[name].tolist() == pytest.approx(values, abs=1e-4, nan_ok=True)

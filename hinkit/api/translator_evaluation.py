@@ -1,0 +1,76 @@
+"""Measuring translators side by side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from hinkit.api.translators import Translators
+from hinkit.evaluation.results import Evaluation
+from hinkit.evaluation.settings import TranslatorProtocol, deal_settings
+from hinkit.evaluation.translators import compare_translators, describe
+from hinkit.network.metapath import MetaPath
+from hinkit.progress import counted, log, progress
+from hinkit.translation.base import Translator
+from hinkit.translation.pairs import Task, mined_fidelities
+from hinkit.translation.scoring import Fidelities, source_scores, with_fidelity
+from hinkit.translation.trained import fit_translator, translator_class
+
+
+class TranslatorEvaluation(Translators):
+    def _evaluate_translators(
+        self, names: Sequence[str], chosen: TranslatorProtocol, given: Mapping[str, Any]
+    ) -> Evaluation:
+        """All on the same pairs. A saved translator is used where it fits, and never replaced."""
+        settings = self._settings_to_evaluate(names, given, chosen.seed)
+        task = next(filter(None, map(self._saved_task, names)), None) or self._default_task()
+        if chosen.train_up_to is not None:
+            task = task.split_by_length(chosen.train_up_to)
+        task.require("train", "test")
+        held_out = task.examples("test")
+        runs: dict[str, dict[int, pd.DataFrame]] = {name: {} for name in names}
+        with progress("Evaluating translators", len(names) * chosen.seeds) as advance:
+            for name in names:
+                log.info(f"Fitting {name} with {counted(chosen.seeds, 'seed')}.")
+                for seed in chosen.seeds_from(settings[name]["seed"]):
+                    translator = self._fitted(name, task, settings[name] | {"seed": seed})
+                    runs[name][seed] = source_scores(translator, held_out, chosen.decode)
+                    advance(1)
+        scores = [table for by_seed in runs.values() for table in by_seed.values()]
+        fidelities = self._fidelities_of_outputs(task, scores) if self._can_measure() else None
+        for by_seed in runs.values():
+            by_seed |= {seed: with_fidelity(table, fidelities) for seed, table in by_seed.items()}
+        firsts = [one["seed"] for one in settings.values()]
+        found = compare_translators(runs, describe(task, chosen, firsts, fidelities is not None))
+        results = found.results.assign(seed=firsts, settings=list(settings.values()))
+        return replace(found, results=results)
+
+    def _settings_to_evaluate(
+        self, names: Sequence[str], given: Mapping[str, Any], seed: int | None
+    ) -> dict[str, dict[str, Any]]:
+        """By translator: its saved settings, then the seed, then those that were given."""
+        kinds = {name: translator_class(name).Settings for name in names}
+        dealt = deal_settings(given, {name: kind.__struct_fields__ for name, kind in kinds.items()})
+        return {
+            name: kind.build(self._translator_settings(name, seed) | dealt[name]).as_dict()
+            for name, kind in kinds.items()
+        }
+
+    def _fitted(self, name: str, task: Task, settings: dict[str, Any]) -> Translator:
+        saved = self._saved_translator(name, task, settings)
+        return saved.translator if saved else fit_translator(name, task, settings)
+
+    def _fidelities_of_outputs(self, task: Task, scores: list[pd.DataFrame]) -> Fidelities:
+        """Of each source's first outputs. Those that mining recorded are not measured again."""
+        known = {} if task.given else mined_fidelities(self._current_pairs().content, task.schema)
+        pairs: dict[tuple[MetaPath, MetaPath], None] = dict.fromkeys(
+            pair
+            for table in scores
+            for pair in zip(table.index, table["first"], strict=True)
+            if pair[1] is not None and pair not in known
+        )
+        if not pairs:
+            return known
+        sources, targets = (list(dict.fromkeys(paths)) for paths in zip(*pairs, strict=True))
+        return self._fidelities(sources, targets) | known
