@@ -9,7 +9,7 @@ import pandas as pd
 
 from hinkit.arrays import Ints
 from hinkit.errors import InputError
-from hinkit.ingest.columns import Column, Table
+from hinkit.ingest.columns import Column, MissingColumnError, Table
 from hinkit.ingest.layout import Layout
 from hinkit.ingest.tables import read_table
 from hinkit.network.parts import UNKNOWN, Nodes, Pairs, distinct_pairs
@@ -72,23 +72,21 @@ def _open(given: GivenPairs, user_type: str, item_type: str) -> tuple[Table, lis
         return table, [table[given.user or 1], table[given.item or 2]]
     users = [given.user] if given.user else _usual_names("user", user_type)
     items = [given.item] if given.item else _usual_names("item", item_type)
-    table = read_table(given.source, [name for name in (given.user, given.item) if name])
-    return table, [_column(table, users, "user"), _column(table, items, "item")]
+    try:
+        table = read_table(given.source, [*users, *items], Layout(header=True))
+        columns = [
+            next((one for one in names if one in table), names[0]) for names in (users, items)
+        ]
+        return table, [table[name] for name in columns]
+    except MissingColumnError as error:
+        raise InputError(
+            f"{error} Name the columns of ids with --user and --item, or use --no-header if the "
+            "first row is a pair."
+        ) from None
 
 
 def _usual_names(role: str, node_type: str) -> list[str]:
     return [role, f"{role}_id", node_type, f"{node_type}_id"]
-
-
-def _column(table: Table, names: list[str], role: str) -> Column:
-    for name in names:
-        if name in table:
-            return table[name]
-    shown = ", ".join(repr(name[:60]) for name in table.header[:20])
-    raise InputError(
-        f"{table.name} has no column {names[0]!r}; it has {shown}. Name the column of {role} ids "
-        f"with --{role}, or use --no-header if the first row is a pair."
-    )
 
 
 def _find(column: Column, nodes: Nodes) -> tuple[Ints, list[str]]:

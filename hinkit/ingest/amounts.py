@@ -44,14 +44,14 @@ def remedy(column: Column, bad: Bools) -> str:
     """What to do about cells that cannot be read."""
     values = column.cells.filter(bad)
     if bad.mean() > 0.5 and len(set(values[:1000].to_pylist())) > _MOST_WORDS_FOR_NOTHING:
-        return "Check that this is the right column."
+        return "Check that this is the right column, and that its cells hold no units."
     word = str(values[0]).strip()[:40]
     return f"Mend it or, if it means nothing, set {setting('missing', word)}."
 
 
 def _parse(column: Column) -> Floats:
     coded = column.strings(NOTHING).dictionary_encode()
-    texts = pc.replace_substring(coded.dictionary, "−", "-")
+    texts = _undressed(coded.dictionary)
 
     def rows_where(flags: pa.Array) -> np.ndarray:
         return mask(flags.take(coded.indices))
@@ -68,8 +68,7 @@ def _parse(column: Column) -> Floats:
         rarer = min((rows_where(pc.invert(fit)) for fit in fits.values()), key=np.sum)
         raise column.refuse(rarer, "has another decimal mark than the other rows. Use one mark.")
     if len(readings) == 2:
-        # 1.234 is taken at face value, except beside semicolons, which go with decimal commas.
-        marks = "[.,]" if column.layout.separator == ";" else ","
+        marks = "[.,]" if _points_may_group(texts, column.layout.separator) else ","
         if (doubtful := rows_where(pc.match_substring_regex(texts, marks))).any():
             raise column.refuse(
                 doubtful,
@@ -77,6 +76,26 @@ def _parse(column: Column) -> Floats:
                 f"decimal mark: {setting('decimal', ',')}, or '.'.",
             )
     return as_floats(next(iter(readings.values())).take(coded.indices))
+
+
+def _undressed(texts: pa.Array) -> pa.Array:
+    """Without what accounting formats add: one currency's sign, brackets, a minus at the end."""
+    if not pc.any(pc.match_substring_regex(texts, r"[^0-9.,+-]|-$")).as_py():
+        return texts
+    texts = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "−", "-")
+    signs = pc.extract_regex(texts, r"(?P<sign>\p{Sc})").drop_null().field("sign")
+    if len(signs.unique()) == 1:
+        texts = pc.replace_substring_regex(texts, r" *\p{Sc} *", "")
+    return pc.replace_substring_regex(texts, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
+
+
+def _points_may_group(texts: pa.Array, separator: str | None) -> bool:
+    """1.234 is taken at face value, except beside semicolons, which go with decimal commas.
+
+    Nor would a program that writes 950 write 1.200 for 1.2.
+    """
+    is_padded, is_whole = (pc.match_substring_regex(texts, form) for form in (r"\.\d*0$", r"^\d+$"))
+    return separator == ";" or bool(pc.any(is_padded).as_py() and pc.any(is_whole).as_py())
 
 
 def _pattern(point: str) -> str:

@@ -13,7 +13,14 @@ import pyarrow.compute as pc
 
 from hinkit.arrays import Bools, Ints
 from hinkit.errors import InputError, choices
-from hinkit.ingest.layout import ColumnName, Layout, plain_name
+from hinkit.ingest.layout import ColumnName, Layout, is_position, plain_name, setting
+
+# Padding, the end mark of DOS, the marks of glued files, and what comes with text from the web.
+INVISIBLE = "\0\x1a\ufeff\u200b\u200e\u200f"
+
+
+class MissingColumnError(InputError):
+    """A table lacks a column that was asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,17 +157,19 @@ class Table:
     def place(self, row: int) -> str:
         return _place(self.name, self.locate, row)
 
-    def lacks(self, name: ColumnName) -> InputError:
+    def lacks(self, name: ColumnName) -> MissingColumnError:
         if isinstance(name, int) and not self.has_number_labels:
             remedy = f"Use a position from 1 to {len(self.header)}."
         else:
             remedy = choices(str(name), (known[:60] for known in self.header if known), most=20)
         is_numbered = any(map(str.isdigit, self.header)) and not self.has_number_labels
-        if self.layout.separator and len(self.header) == 1:
+        if any("\0" in known for known in self.header):
+            remedy += f" It looks like UTF-16: set {setting('encoding', 'utf-16')}."
+        elif self.layout.separator and len(self.header) == 1:
             remedy += " If it should have more columns, state its separator and its encoding."
         elif self.layout.has_header_row and is_numbered:
             remedy += " If it has no header, set header = false (or --no-header)."
-        return InputError(f"{self.name} has no column {name!r}. {remedy}")
+        return MissingColumnError(f"{self.name} has no column {name!r}. {remedy}")
 
     def _numbers_of(self, name: ColumnName) -> list[int]:
         if isinstance(name, int) and not self.has_number_labels:
@@ -168,7 +177,10 @@ class Table:
         name = str(name)
         exact = [number for number, known in enumerate(self.header) if known == name]
         plain = plain_name(name)
-        return exact or [n for n, known in enumerate(self.header) if plain_name(known) == plain]
+        found = exact or [n for n, known in enumerate(self.header) if plain_name(known) == plain]
+        if not found and self.layout.header is True and is_position(name):
+            return [int(name) - 1] if 0 < int(name) <= len(self.header) else []
+        return found
 
 
 def mask(flags: pa.Array | pa.ChunkedArray) -> Bools:
@@ -188,8 +200,7 @@ def _whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def _tidy(texts: pa.Array, missing: Sequence[str]) -> pa.Array:
-    # Fixed-width exports pad with NUL, and files that were glued together keep their marks.
-    texts = pc.utf8_trim_whitespace(pc.utf8_trim(texts, "\0\ufeff"))
+    texts = pc.utf8_trim_whitespace(pc.utf8_trim(texts, f" {INVISIBLE}"))
     is_blank = pc.is_in(texts, pa.array(["", *missing], texts.type))
     return pc.if_else(is_blank, None, texts) if pc.any(is_blank).as_py() else texts
 

@@ -1,10 +1,8 @@
 """Delimited text. Arrow reads a regular file, and Python's `csv` any other, to the same result."""
 
 import csv
-import gzip
 import io
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,8 +16,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from hinkit.errors import InputError
-from hinkit.ingest.columns import Table
-from hinkit.ingest.grid import grid_table, text_cells
+from hinkit.ingest.columns import INVISIBLE, Table
+from hinkit.ingest.grid import full_rows_above, grid_table, is_decoration, text_cells
 from hinkit.ingest.layout import (
     HEAD_ROWS,
     ColumnName,
@@ -27,8 +25,10 @@ from hinkit.ingest.layout import (
     find_header,
     given_names,
     header_rank,
+    is_position,
     setting,
 )
+from hinkit.ingest.text_files import read_as_utf8
 
 # Where several fit, the first wins: a comma also turns up in numbers, and a bar in lists.
 _SEPARATORS = ("\t", ";", "::", ",", "|", " ")
@@ -68,8 +68,9 @@ class _Text:
         except csv.Error:
             raise InputError(
                 f"A field in {self.name}, line {line} starts with a quote but does not end with "
-                "one. Mend it or, if quotes are ordinary characters in this file, set "
-                "quotes = false (for a flat table, --no-quotes)."
+                "one. Leave nothing after the closing quote, and double each quote inside. If "
+                "quotes are ordinary characters here, set quotes = false (for a flat table, "
+                "--no-quotes)."
             ) from None
 
     def head(self) -> list[tuple[int, list[str]]]:
@@ -83,7 +84,7 @@ class _Text:
 
 
 def read_delimited(path: Path, name: str, wanted: Sequence[ColumnName], layout: Layout) -> Table:
-    data = _read_text(path, name, layout.encoding)
+    data = read_as_utf8(path, name, layout.encoding)
     stated = layout.separator and _SPELLED_OUT.get(layout.separator, layout.separator)
     if stated and set(stated) & set('"\r\n'):
         raise InputError(f"The separator {stated!r} of {name} holds a quote or a line break.")
@@ -102,15 +103,17 @@ def read_delimited(path: Path, name: str, wanted: Sequence[ColumnName], layout: 
     separator = max(heads, key=lambda each: _fit(each, heads[each], wanted, layout))
     text, (lines, rows) = split_by(separator, data), zip(*heads[separator], strict=True)
     del data
+    above: Counter[str] = Counter()
     if layout.has_header_row:
         number = find_header(rows, wanted)
         header = rows[number]
+        above = full_rows_above(rows[:number], header)
         breaks = len(re.findall(r"\r\n|\r|\n", "".join(header)))
         text = text.from_line(lines[number] + breaks + 1)
         width = max(position for position, cell in enumerate(header, 1) if cell.strip())
         header = header[:width]
     else:
-        positions = [int(column) for column in wanted if str(column).isdecimal()]
+        positions = [int(column) for column in wanted if is_position(column)]
         widest = max(map(len, rows))
         width = max([mode(map(len, rows)), *(each for each in positions if each <= widest)])
         header = given_names(layout, width)
@@ -119,29 +122,8 @@ def read_delimited(path: Path, name: str, wanted: Sequence[ColumnName], layout: 
     if wanted and not any(column in bare for column in wanted):
         # The rows would not fit such a header, and that would hide the real cause.
         raise bare.lacks(wanted[0])
-    return _read_regular(text, header, layout) or _read_irregular(text, header, layout)
-
-
-def _read_text(path: Path, name: str, encoding: str) -> bytes:
-    try:
-        raw = path.read_bytes()
-        raw = gzip.decompress(raw) if path.suffix.lower() == ".gz" else raw
-        text = raw.decode(encoding)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{name} is no whole gzip file ({error}). Copy it again.") from None
-    except LookupError:
-        raise InputError(
-            f"Unknown encoding {encoding!r} for {name}. Use a name such as 'utf-8' or 'cp1252'."
-        ) from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{name} is not {encoding.removesuffix('-sig')} text: line {line} holds the byte "
-            f"0x{error.object[error.start]:02x}. Save it as UTF-8, or state its encoding, such as "
-            f"{setting('encoding', 'cp1252')}."
-        ) from None
-    del raw
-    return text.removeprefix("\ufeff").encode()
+    table = _read_regular(text, header, layout) or _read_irregular(text, header, layout)
+    return replace(table, skipped=table.skipped + above)
 
 
 def _fit(
@@ -202,7 +184,7 @@ def _read_irregular(text: _Text, header: list[str], layout: Layout) -> Table:
     def fitted() -> Iterator[tuple[int, list[str]]]:
         for line, fields in text.records():
             if len(fields) < width:
-                if "".join(fields).strip():
+                if "".join(fields).strip(f" \t{INVISIBLE}") and not is_decoration(fields):
                     mended["too few fields, filled up with blanks"] += 1
                 fields += [""] * (width - len(fields))
             elif len(fields) > width:

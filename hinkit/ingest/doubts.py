@@ -12,12 +12,29 @@ from hinkit.ingest.layout import setting
 from hinkit.ingest.report import examples
 from hinkit.network.assemble import used_ids
 from hinkit.network.network import Network
+from hinkit.network.parts import Nodes
 from hinkit.network.schema import NodeType, Relation, Schema
 
 _WORDS = "null|none|nil|nan|n/?a|unknown|undefined|missing|empty|blank"
 _NOTHING = rf"(?i)^([(<\[]?({_WORDS})[)>\]]?|#n/a|\\n|-+|\?+)$"
 # A word with this many edges is a hub, however many the other nodes have.
 _HUB_EDGES = 10
+# A pattern, the share of a type's ids above which it is a sign, and what it is a sign of.
+_ROUNDED = (
+    r"^\d([.,]\d{1,5})?E\+[12]\d$",
+    0.0,
+    "are long numbers that a spreadsheet has rounded, so that different ids have become one. "
+    "Export the column again as text.",
+)
+_LISTS = (
+    (
+        r"""^[\[{]['"]|['"][\]}]$""",
+        0.1,
+        "are pieces of printed lists. Join each list's entries with '|' and split on that, or "
+        "load the lists themselves, from Parquet or a frame.",
+    ),
+    (r"\|", 0.3, "may each be several. If so, set split = \"|\" (for a flat table, --split '|')."),
+)
 
 
 def unmatched_ids(
@@ -60,16 +77,33 @@ def doubtful_nodes(network: Network) -> Iterator[str]:
                     f"The {kind.name} {word!r} has {edges:,} edges. If it means nothing, set "
                     f"{setting('missing', word)}."
                 )
-        if kind not in (schema.user, schema.item):
-            plain = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(nodes.ids, "NFKC")), ".")
-            folded = pd.Series(plain.dictionary_encode().indices)
-            if repeats := folded.duplicated().sum():
-                alike = np.flatnonzero(folded == folded[folded.duplicated()].iloc[0])
-                yield (
-                    f"{kind.name} ids that look like another one: {repeats:,}, such as "
-                    f"{examples(nodes.ids_of(alike))}. If they are one, spell them alike; in a "
-                    "network.toml, lowercase = true beside the column merges letter cases."
-                )
+        yield from _mangled(kind, nodes, is_attribute=kind not in (schema.user, schema.item))
+        yield from _look_alikes(kind, nodes)
+
+
+def _mangled(kind: NodeType, nodes: Nodes, is_attribute: bool) -> Iterator[str]:
+    for pattern, least_share, problem in (_ROUNDED, *(_LISTS if is_attribute else ())):
+        found = np.flatnonzero(mask(pc.match_substring_regex(nodes.ids, pattern)))
+        if len(found) > least_share * len(nodes):
+            yield f"{kind.name} ids such as {examples(nodes.ids_of(found[:3]))} {problem}"
+            return
+
+
+def _look_alikes(kind: NodeType, nodes: Nodes) -> Iterator[str]:
+    plain = pc.ascii_lower(nodes.ids)
+    if pc.any(pc.match_substring_regex(plain, r"[^!-~]|\.$")).as_py():
+        plain = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(plain, "NFKC")), ".")
+        plain = pc.replace_substring_regex(pc.replace_substring(plain, "’", "'"), r"\s+", " ")
+    if plain.equals(nodes.ids):
+        return
+    folded = pd.Series(plain.dictionary_encode().indices)
+    if repeats := folded.duplicated().sum():
+        alike = np.flatnonzero(folded == folded[folded.duplicated()].iloc[0])
+        yield (
+            f"{kind.name} ids that look like another one: {repeats:,}, such as "
+            f"{examples(nodes.ids_of(alike))}. If they are one, spell them alike; in a "
+            "network.toml, lowercase = true beside the column merges letter cases."
+        )
 
 
 def _degrees(network: Network, kind: NodeType) -> np.ndarray:

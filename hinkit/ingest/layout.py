@@ -41,15 +41,20 @@ def setting(key: str, example: str) -> str:
 
 def plain_name(name: str) -> str:
     """`Ordered At`, `ordered_at` and `orderedAt` name one column."""
-    return re.sub(r"[\s_\-]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\s_\-\u200b\ufeff]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def is_position(name: ColumnName) -> bool:
+    """The command line gives positions as text."""
+    return isinstance(name, int) or (name.isascii() and name.isdecimal() and len(name) < 10)
 
 
 def header_rank(row: Sequence[str], wanted: Iterable[ColumnName]) -> tuple[int, int]:
     """How much a row looks like the header: the wanted names that it holds, then its cells."""
     cells = [plain_name(cell) for cell in row if cell.strip()]
-    return len({plain_name(name) for name in wanted if isinstance(name, str)} & {*cells}), len(
-        cells
-    )
+    # A number would be found among the ids of some row.
+    names = {plain_name(str(name)) for name in wanted if not is_position(name)}
+    return len(names & {*cells}), len(cells)
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[ColumnName]) -> int:

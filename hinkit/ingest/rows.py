@@ -69,9 +69,10 @@ def relation_rows(name: str, spec: RelationSpec, sources: Sources, report: Repor
     for condition in conditions:
         holds = condition.holds(column := rows[condition.column])
         if len(holds) and not holds.any():
+            found = examples(column.ids().categories)
             raise InputError(
-                f"No row of {name} passes the filter {condition.text!r}. The column holds values "
-                f"such as {examples(column.ids().categories)}."
+                f"No row of {name} passes the filter {condition.text!r}. The column "
+                f"{f'holds values such as {found}' if found else 'is blank'}."
             )
         report.skip(name, f"not {condition.text}", np.count_nonzero(~holds))
         if spec.target:
@@ -146,7 +147,8 @@ def _joined(name: str, table: Table, other: Table, join: Join, report: Report) -
     if len(lonely := keys[codes < 0].dropna()):
         report.warnings.append(
             f"Rows of {name} with no match in {other.name}: {len(lonely):,}, such as those whose "
-            f"{join.on!r} is {examples(lonely.unique())}."
+            f"{join.on!r} is {examples(lonely.unique())}; that file has "
+            f"{examples(other_keys.categories) or 'none'}."
         )
     both = left.merge(right, "left", "key").fillna(-1).astype(np.int64)
     return _Rows([(table, both["left"].to_numpy()), (other, both["right"].to_numpy())])

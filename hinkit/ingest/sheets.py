@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from hinkit.errors import InputError, choices
 from hinkit.ingest.columns import Table
-from hinkit.ingest.grid import grid_table, text_cells
+from hinkit.ingest.grid import full_rows_above, grid_table, text_cells
 from hinkit.ingest.layout import (
     HEAD_ROWS,
     ColumnName,
@@ -27,7 +28,7 @@ def read_sheet(path: Path, name: str, wanted: Sequence[ColumnName], layout: Layo
         sheet = layout.sheet or _choose_sheet(book, name, wanted)
         if sheet not in book.sheet_names:
             raise InputError(f"{name} has no sheet {sheet!r}. {choices(sheet, book.sheet_names)}")
-        rows = _rows(book, sheet)
+        rows = _rows(book, sheet, decimal=layout.decimal or ".")
     except CalamineError as error:
         raise InputError(
             f"{name} cannot be read as a spreadsheet ({error}). Save it again, with no password."
@@ -43,13 +44,14 @@ def read_sheet(path: Path, name: str, wanted: Sequence[ColumnName], layout: Layo
         header = rows[start - 1]
     cells = text_cells(rows[start:], len(rows[0]))
     width = min(len(header), cells.num_columns)
-    return grid_table(
+    table = grid_table(
         name,
         header[:width],
         cells.select(range(width)),
         lambda row: f"row {start + row + 1}",
         layout,
     )
+    return replace(table, skipped=table.skipped + full_rows_above(rows[:start][:-1], header))
 
 
 def _choose_sheet(book: CalamineWorkbook, name: str, wanted: Sequence[ColumnName]) -> str:
@@ -69,9 +71,12 @@ def _choose_sheet(book: CalamineWorkbook, name: str, wanted: Sequence[ColumnName
     return best[0]
 
 
-def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[list[str]]:
+def _rows(
+    book: CalamineWorkbook, sheet: str, most: int | None = None, decimal: str = "."
+) -> list[list[str]]:
     cells = book.get_sheet_by_name(sheet, load_merged_cells=True)
-    rows = [list(map(_text, row)) for row in cells.to_python(skip_empty_area=False, nrows=most)]
+    values = cells.to_python(skip_empty_area=False, nrows=most)
+    rows = [[_text(cell, decimal) for cell in row] for row in values]
     with suppress(MergedCellsNotSupported):
         # A cell that is merged downwards speaks for each of its rows.
         for (top, left), (bottom, right) in cells.merged_cell_ranges:
@@ -81,9 +86,10 @@ def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[l
     return rows
 
 
-def _text(cell: object) -> str:
+def _text(cell: object, decimal: str) -> str:
+    """A number gets the stated decimal mark, under which it is read again."""
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else str(cell).replace(".", decimal)
     return str(cell).strip()

@@ -1,5 +1,6 @@
 """The one way in for tables: delimited text, Parquet, spreadsheets and pandas frames."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import get_close_matches
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 from hinkit.errors import InputError
 from hinkit.ingest.columns import Table
 from hinkit.ingest.delimited import read_delimited
-from hinkit.ingest.layout import ColumnName, Layout
+from hinkit.ingest.layout import ColumnName, Layout, is_position
 from hinkit.ingest.sheets import read_sheet
 
 _PARQUET = {".parquet", ".pq"}
@@ -44,10 +45,11 @@ def read_table(
             f"{name} is a {ending} file. Unpack or convert it: hinkit reads delimited text "
             "(plain or .gz), Parquet and spreadsheets."
         )
-    if layout.header is None and any(isinstance(column, int) for column in wanted):
+    is_numbered = bool(wanted) and all(map(is_position, wanted))
+    if layout.header is None and (is_numbered or any(isinstance(each, int) for each in wanted)):
         raise InputError(
             f"Columns of {name} are given by position, so say whether its first row is a header: "
-            "set header = true or header = false."
+            "set header = true or header = false (for a flat table, --header or --no-header)."
         )
     return (read_sheet if ending in _SHEETS else read_delimited)(path, name, wanted, layout)
 
@@ -59,6 +61,9 @@ def require_file(path: Path, *, folder_too: bool = False) -> None:
         others = {other.name.casefold(): other.name for other in path.parent.glob("*")}
         near = get_close_matches(path.name.casefold(), others, n=1)
         remedy = f"Did you mean {others[near[0]]!r}?" if near else "Check its name and folder."
+        # In TOML's double quotes, a backslash and a letter make one control character.
+        if re.search(r"[\\\x00-\x1f]", path.as_posix()):
+            remedy = "Write its path with forward slashes."
         raise InputError(f"The file {str(path)!r} does not exist. {remedy}")
 
 

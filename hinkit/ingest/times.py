@@ -36,6 +36,7 @@ _MONTHS = {
 # Far more than centuries have, so such a column holds something else and need not be read whole.
 _MOST_DAYS = 100_000
 _WEEKDAY_OR_ORDINAL = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b")
+_YEAR_LAST = r"^([0-3]?\d[0-3]\d|[01]?\d[.]?)(19|20)\d\d$"
 _DAY_AND_CLOCK = (
     r"(?is)^(?P<day>.*?)(?:[T\s,]+(?:at )?(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
     r"(?::(?P<second>[0-6]\d(?:[.,]\d+)?))?[\s\x{202f}]?(?P<half>[ap]m)?\s?(?:Z|UTC|GMT)?"
@@ -96,9 +97,11 @@ def _from_numbers(column: Column, numbers: Floats) -> Floats:
     unit = column.layout.time_format
     if unit not in _UNITS and not np.isnan(numbers).all():
         low, high = np.nanmin(numbers), np.nanmax(numbers)
-        for pattern, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M%S", 10**6)):
+        for pattern, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M", 10**4), ("%Y%m%d%H%M%S", 10**6)):
             if low >= 1900_01_01 * scale and high < 2100_00_00 * scale:
                 return _by_pattern(column, pattern)
+        if high < 10**8:
+            _refuse_year_last(column)
         if low >= 20_000 and high < 60_000:
             unit = "spreadsheet"
     if unit == "spreadsheet":
@@ -112,21 +115,33 @@ def _from_numbers(column: Column, numbers: Floats) -> Floats:
     return numbers / (scales.max() if is_counter else scales)
 
 
+def _refuse_year_last(column: Column) -> None:
+    """As numbers, 31012024 and 12.2023 would come after 01022024 and 01.2024."""
+    ends_in_year = pc.match_substring_regex(column.strings(NOTHING), _YEAR_LAST)
+    if pc.all(ends_in_year).as_py():
+        raise column.refuse(
+            mask(ends_in_year),
+            "may be a date that ends in its year. State its pattern, such as "
+            f"{setting('time_format', '%d%m%Y')}, or 'seconds' if it is a plain number.",
+        )
+
+
 def _from_dates(column: Column, texts: pa.Array) -> Floats:
     coded = texts.dictionary_encode()
     parts = pc.extract_regex(coded.dictionary, _DAY_AND_CLOCK)
     days = parts.field("day").dictionary_encode()
     day_of_row = days.indices.take(coded.indices)
     written, stated = days.dictionary[:_MOST_DAYS].to_pylist(), column.layout.time_format
-    # Two-digit years stand first only with dashes, as in 24-01-31.
-    dashed = all("-" in day for day in written if day)
-    orders = [stated] if stated else [each for each in _ORDERS if dashed or each != "year-first"]
+    orders = [stated] if stated else list(_ORDERS)
     is_filled = mask(texts.is_valid())
     readings = {}
     for order in orders:
         unread = [None] * (len(days.dictionary) - len(written))
         starts = pa.array([*(_midnight(day, order) for day in written), *unread], pa.float64())
         readings[order] = as_floats(starts.take(day_of_row))
+    if not stated and not _may_be_year_first(written, readings):
+        orders.remove("year-first")
+        del readings["year-first"]
     failures = {order: np.isnan(seconds) & is_filled for order, seconds in readings.items()}
     fitting = [order for order in orders if not failures[order].any()]
     if not fitting:
@@ -147,6 +162,17 @@ def _from_dates(column: Column, texts: pa.Array) -> Floats:
                 f"Set {setting('time_format', fitting[0])}, or {other!r}.",
             )
     return readings[fitting[0]] + as_floats(pa.array(_clock(parts)).take(coded.indices))
+
+
+def _may_be_year_first(written: list[str], readings: dict[str, Floats]) -> bool:
+    """Two-digit years often stand first with dashes, as in 24-01-31, and seldom otherwise.
+
+    Taken for a year, the day in 24/01/31 would scatter a short period over decades.
+    """
+    if all("-" in day for day in written if day):
+        return True
+    spans = {order: np.fmax.reduce(at) - np.fmin.reduce(at) for order, at in readings.items()}
+    return bool(spans["year-first"] < spans["day-first"] / 2)
 
 
 def _midnight(date: str, order: str) -> float | None:

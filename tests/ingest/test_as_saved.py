@@ -1,0 +1,153 @@
+"""What consoles, spreadsheets and typing do to a table, beyond its spelling."""
+
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from hinkit import InputError
+from hinkit.evaluation.given_pairs import GivenPairs, given_split
+from hinkit.network.view import View
+from tests.ingest.edges import edges_of
+
+PAIRS = [("ann", "tent"), ("bob", "stove")]
+FRAMED = {
+    "markdown": "| user | item |\n|:-----|-----:|\n| ann | tent |\n| bob | stove |\n",
+    "fenced": "```csv\nuser,item\nann,tent\nbob,stove\n```\n",
+    "psql": " user | item\n------+------\n ann  | tent\n bob  | stove\n(2 rows)\n",
+    "mysql": "+---+---+\n| user | item |\n+---+---+\n| ann | tent |\n| bob | stove |\n+---+---+\n",
+    "sqlcmd": "user,item\n----,----\nann,tent\nbob,stove\n\n(2 rows affected)\n",
+    "powershell": '#TYPE System.Object\n"user","item"\n"ann","tent"\n"bob","stove"\n',
+    "exported": "# Exported: 2024-01-15\nUser ID;Item ID;user;item\n1;2;ann;tent\n3;4;bob;stove\n",
+    "dos": "user,item\r\nann,tent\r\nbob,stove\r\n\x1a",
+    "from the web": "user\u200b,item\nann\u200b,\u200etent\nbob,stove\xa0\n",
+    "glued in capitals": "user,item\nann,tent\nUSER,ITEM\nbob,stove\n",
+    "aligned": "user   item\nann    tent\nbob    stove\n",
+}
+
+
+@pytest.mark.parametrize("way", FRAMED)
+def test_a_framed_table_as_data_and_as_test_pairs(way, load):
+    network, report = load("t.txt", {"t.txt": FRAMED[way]}, user="user", item="item")
+    assert edges_of(network, "INTERACTED_WITH") == PAIRS
+    assert not report.warnings
+    account = given_split(View(network), GivenPairs("t.txt"), "auto")[1]
+    assert (account["rows"], account["pairs_in_network"]) == (2, 2)
+
+
+def test_positions_from_the_command_line_never_make_a_row_the_header(load):
+    files = {"t.dat": "7\t8\n1\t2\n3\t4\n"}
+    with pytest.raises(InputError, match="--header or --no-header"):
+        load("t.dat", files, user="1", item="2")
+    network, _ = load("t.dat", user="1", item="2", header=True)
+    assert edges_of(network, "INTERACTED_WITH") == [("1", "2"), ("3", "4")]
+
+
+def test_full_rows_above_the_header_are_counted(load):
+    files = {"t.csv": "Sales\ncid,mug\nuser,item\nann,tent\n"}
+    report = load("t.csv", files, user="user", item="item")[1]
+    assert report.skipped == {"t.csv": {"above the header": 1}}
+
+
+def read(load, key, cells, **layout):
+    text = "user\titem\tx\n" + "".join(f"{n}\tp\t{cell}\n" for n, cell in enumerate(cells))
+    network, _ = load("t.tsv", {"t.tsv": text}, user="user", item="item", **{key: "x"}, **layout)
+    return [edge[2] for edge in edges_of(network, "INTERACTED_WITH", key)]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("$1,200.50", "($3.50)"),
+        ("1.200,50 €", "-3,50 €"),
+        ("£ 1200.5", "-£3.5"),
+        ("1200.5", "3.5-"),
+        ("１２００．５", "−3.5"),
+    ],
+)
+def test_accounting_formats(load, cells):
+    assert read(load, "value", cells) == [1200.5, -3.5]
+
+
+@pytest.mark.parametrize(
+    ("key", "cells", "message"),
+    [
+        ("value", ("$5", "€5"), "is no number"),
+        ("value", ("1.200", "950"), "thousands mark"),
+        ("time", ("31012024", "1022024"), "ends in its year"),
+        ("time", ("12.2023", "01.2024"), "ends in its year"),
+        ("time", ("24/01/15", "24/02/03"), "day-first or year-first"),
+    ],
+)
+def test_what_could_be_read_in_two_ways_is_refused(load, key, cells, message):
+    with pytest.raises(InputError, match=message):
+        read(load, key, cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "stated"),
+    [
+        (("15/01/24", "03/02/24"), None),
+        (("202401150000", "202402030000"), None),
+        (("24/01/15", "24/02/03"), "year-first"),
+        (("15012024", "03022024"), "%d%m%Y"),
+    ],
+)
+def test_short_dates(load, cells, stated):
+    assert read(load, "time", cells, time_format=stated) == [1705276800, 1706918400]
+
+
+def workbook(*rows):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def test_a_stated_decimal_comma_leaves_a_spreadsheets_own_numbers_alone(load):
+    files = {
+        "t.xlsx": workbook(["user", "item", "x"], ["ann", "tent", 1.234], ["bob", "mug", "2,5"])
+    }
+    network, _ = load("t.xlsx", files, user="user", item="item", value="x", decimal=",")
+    assert [edge[2] for edge in edges_of(network, "INTERACTED_WITH", "value")] == [1.234, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("user,item\nann,tent\nitem,user\nstove,bob\n", "line 3 repeats the header in another"),
+        ('user,item\nann,"12\\" single"\n', "double each quote"),
+        ("user,item\nann,tent\n".encode("utf-16"), "'utf-16' for Excel"),
+        ("user,item\nann,tent\n".encode("utf-16-le"), "looks like UTF-16"),
+        (workbook(["user", "item"]), r"begins as a \.xlsx file"),
+    ],
+    ids=range(5),
+)
+def test_refusals_name_the_cause(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load("t.csv", {"t.csv": content}, user="user", item="item")
+
+
+@pytest.mark.parametrize("path", ["data\\orders.csv", "data\new.csv"])
+def test_a_windows_path_is_named_as_the_cause(load, path):
+    with pytest.raises(InputError, match="forward slashes"):
+        load(path, user="user", item="item")
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "message"),
+    [
+        ("item", ["4.00638E+12", "4.00639E+12"], "a spreadsheet has rounded"),
+        ("user", ["Ann@example.org", "ann@example.org"], "look like another"),
+        ("tag", ["O'Neil  & Co", "O’Neil\xa0& Co"], "look like another"),
+        ("tag", ["['a', 'b']", "['a']"], "printed lists"),
+        ("tag", ["a|b", "a"], "--split"),
+    ],
+)
+def test_ids_that_are_not_what_they_seem_get_a_warning(load, column, cells, message):
+    frame = pd.DataFrame(PAIRS, columns=["user", "item"]).assign(tag=["a", "b"])
+    assert not load(frame, user="user", item="item", attributes=["tag"])[1].warnings
+    report = load(frame.assign(**{column: cells}), user="user", item="item", attributes=["tag"])[1]
+    assert message in report.warnings[0]
