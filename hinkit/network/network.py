@@ -1,7 +1,9 @@
 """A typed graph, whole. Engines and models see it through a `View`."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypedDict, Unpack
 
 import msgspec
 import numpy as np
@@ -22,6 +24,19 @@ class Conventions:
     hide_cold_items: bool = False
     # How held-out data leaks into training, if it does. Results carry this as a warning.
     leak: str | None = None
+
+
+class GraphOptions(TypedDict, total=False):
+    """How to read a graph of another library. One that hinkit exported needs none of these."""
+
+    # The edges to predict: their name, (user type, item type) or (user type, name, item type).
+    target: str | tuple[str, str] | tuple[str, str, str]
+    # By node type, one for each node in the graph's order.
+    ids: Mapping[str, Iterable[Any]]
+    names: Mapping[str, Iterable[Any]]
+    # The names of edge attributes.
+    time: str
+    value: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,3 +95,54 @@ class Network:
             columns = {} if table is None else table.columns()
             parts += [list(columns), *columns.values()]
         return fingerprint(*parts)
+
+    def to_pyg(self, *, reverse: bool = False) -> Any:
+        """A PyG `HeteroData`. `reverse` adds each relation backwards too, as `rev_<name>`."""
+        from hinkit.network.interop.tensors import to_pyg
+
+        return to_pyg(self, reverse)
+
+    def to_dgl(self, *, reverse: bool = False) -> Any:
+        """A DGL heterograph. `reverse` adds each relation backwards too, as `rev_<name>`."""
+        from hinkit.network.interop.tensors import to_dgl
+
+        return to_dgl(self, reverse)
+
+    def to_networkx(self) -> Any:
+        """A `MultiDiGraph` whose nodes are (type, id), and whose edge keys are relation names."""
+        from hinkit.network.interop.networkx_graphs import to_networkx
+
+        return to_networkx(self)
+
+    def to_py2neo(self, path: str, instances: Iterable[Sequence[str | None]]) -> list[Any]:
+        """A `py2neo.Path` for each instance of the meta-path, given as a list of ids."""
+        from hinkit.network.interop.py2neo_paths import to_py2neo
+
+        return to_py2neo(self, path, instances)
+
+    @staticmethod
+    def from_pyg(data: Any, **options: Unpack[GraphOptions]) -> "Network":
+        """Read a PyG `HeteroData`."""
+        from hinkit.network.interop.tensors import from_pyg
+
+        return from_pyg(data, options)
+
+    @staticmethod
+    def from_dgl(graph: Any, **options: Unpack[GraphOptions]) -> "Network":
+        """Read a DGL heterograph."""
+        from hinkit.network.interop.tensors import from_dgl
+
+        return from_dgl(graph, options)
+
+    @staticmethod
+    def from_networkx(
+        graph: Any,
+        *,
+        node_type: str = "type",
+        edge_type: str = "type",
+        **options: Unpack[GraphOptions],
+    ) -> "Network":
+        """Read a NetworkX graph. Types are in the attributes `node_type` and `edge_type`."""
+        from hinkit.network.interop.networkx_graphs import from_networkx
+
+        return from_networkx(graph, node_type, edge_type, options)

@@ -1,0 +1,80 @@
+"""To and from NetworkX."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from hinkit.errors import InputError
+from hinkit.extras import optional
+from hinkit.network.interop.notes import read_notes, write_notes
+from hinkit.network.interop.reading import read_tables
+from hinkit.network.interop.tables import EdgeTable, EdgeType, NodeTable, edge_tables, edge_type
+from hinkit.network.network import GraphOptions, Network
+
+
+def to_networkx(network: Network) -> Any:
+    notes = write_notes(network)
+    # As text, the notes suit every file format that NetworkX writes.
+    text = msgspec.json.encode(notes, enc_hook=np.ndarray.tolist).decode()
+    graph = optional("networkx", "networkx", "Converting to NetworkX").MultiDiGraph(hinkit=text)
+    keys = {kind: [(kind, id_) for id_ in ids] for kind, ids in notes["ids"].items()}
+    for kind, names in notes["names"].items():
+        for key, name in zip(keys[kind], names, strict=True):
+            graph.add_node(key, type=kind, id=key[1], name=name)
+    for (start, name, end), table in edge_tables(network, reverse=False).items():
+        columns = (table.source, table.target, *table.attributes.values())
+        for source, target, *numbers in zip(*(each.tolist() for each in columns), strict=True):
+            given = zip(table.attributes, numbers, strict=True)
+            attributes = {key: number for key, number in given if not math.isnan(number)}
+            graph.add_edge(keys[start][source], keys[end][target], name, type=name, **attributes)
+    return graph
+
+
+def from_networkx(graph: Any, node_key: str, edge_key: str, options: GraphOptions) -> Network:
+    if not isinstance(graph, optional("networkx", "networkx", "Reading NetworkX").Graph):
+        raise InputError(f"from_networkx needs a NetworkX graph, and got a {type(graph).__name__}.")
+    notes = read_notes(graph.graph.get("hinkit"))
+    # NetworkX keeps no trace of a type that has no member, but the notes do.
+    known = notes.schema.relations if notes else ()
+    rows: dict[EdgeType, list[tuple[int, int, Any]]] = defaultdict(list)
+    rows |= {edge_type(relation): [] for relation in known}
+    members: dict[str, list[tuple[Any, Any]]] = {kind: [] for kind in (notes.ids if notes else ())}
+    places = {}
+    for key, attributes in graph.nodes(data=True):
+        if attributes.get(node_key) is None:
+            raise InputError(_untyped(key, attributes, node_key))
+        kind = str(attributes[node_key])
+        places[key] = kind, len(members.setdefault(kind, []))
+        is_pair = isinstance(key, tuple) and len(key) == 2 and key[0] == kind
+        id_ = attributes.get("id", key[1] if is_pair else key)
+        members[kind].append((id_, attributes.get("name")))
+    for start, end, attributes in graph.edges(data=True):
+        both_ways = not graph.is_directed() and start != end
+        for first, second in [(start, end), (end, start)][: 1 + both_ways]:
+            (first_type, source), (second_type, target) = places[first], places[second]
+            name = str(attributes.get(edge_key, ""))
+            rows[first_type, name, second_type].append((source, target, attributes))
+    node_tables = {
+        kind: NodeTable(len(nodes), [id_ for id_, _ in nodes], [name for _, name in nodes])
+        for kind, nodes in members.items()
+    }
+    tables = {kind: _edge_table(edges) for kind, edges in rows.items()}
+    return read_tables(node_tables, tables, notes, options)
+
+
+def _edge_table(edges: list[tuple[int, int, Any]]) -> EdgeTable:
+    sources, targets, attributes = ([edge[part] for edge in edges] for part in range(3))
+    names = {name for each in attributes for name in each if isinstance(name, str)}
+    columns = {name: [each.get(name) for each in attributes] for name in names}
+    return EdgeTable(sources, targets, columns)
+
+
+def _untyped(key: Any, attributes: dict[Any, Any], node_key: str) -> str:
+    others = ", ".join(map(repr, attributes))
+    return (
+        f"The node {key!r} has no attribute {node_key!r} to give its type. Set it on every node"
+        + (f", or name the right one with node_type=. This node has: {others}." if others else ".")
+    )
