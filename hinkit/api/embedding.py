@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 from hinkit.api.base import ApiBase
 from hinkit.arrays import Floats, NamedArrays
 from hinkit.embed.settings import EmbedSettings
+from hinkit.embed.word2vec import write_word2vec
 from hinkit.errors import InputError
 from hinkit.network.notation import format_path, parse_path
 from hinkit.workspace.atomic import output_path, replacing
+
+_ENDINGS = (".npz", ".txt", ".vec")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +29,19 @@ class Embeddings:
     unvisited: dict[str, int]
 
     def save(self, out: str | Path) -> None:
-        """Write the arrays `<code>_ids` and `<code>_vectors` to a .npz file."""
+        """Write a .npz file of arrays by type code, or a .txt or .vec file in word2vec's format."""
+        path = output_path(out, *_ENDINGS)
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            if path.suffix.lower() == ".npz":
+                np.savez(file, **self._arrays())  # type: ignore[arg-type]
+            else:
+                write_word2vec(file, self.ids, self.vectors)
+
+    def _arrays(self) -> NamedArrays:
         arrays: NamedArrays = {}
         for code in self.ids:
             arrays |= {f"{code}_ids": self.ids[code], f"{code}_vectors": self.vectors[code]}
-        with replacing(output_path(out, ".npz")) as scratch, scratch.open("wb") as file:
-            np.savez(file, **arrays)  # type: ignore[arg-type]
+        return arrays
 
 
 class Embedding(ApiBase):
@@ -50,6 +60,7 @@ class Embedding(ApiBase):
         learning_rate: float | None = None,
         threads: int | None = None,
         device: str | None = None,
+        walker: str | None = None,
         seed: int | None = None,
     ) -> Embeddings:
         """Learn metapath2vec vectors for the nodes on a meta-path, and save them to `out`.
@@ -68,10 +79,11 @@ class Embedding(ApiBase):
                 "learning_rate": learning_rate,
                 "threads": threads,
                 "device": device,
+                "walker": walker,
                 "seed": seed,
             }
         )
-        target = None if out is None else output_path(out, ".npz")
+        target = None if out is None else output_path(out, *_ENDINGS)
         view = self.view
         metapath = parse_path(path, view.schema)
         if not view.degrees(metapath.steps[0]).any():

@@ -6,8 +6,14 @@ from typing import Any
 import click
 
 from hinkit.cli.output import print_json, print_table, print_text
-from hinkit.cli.shared import api, command, seed_option
+from hinkit.cli.shared import api, command, device_option, seed_option
 from hinkit.embed.settings import EmbedSettings
+
+walker_option = click.option(
+    "--walker",
+    type=click.Choice(["builtin", "dgl"], case_sensitive=False),
+    help="What draws metapath2vec's walks.  [default: builtin]",
+)
 
 
 def _number_option(name: str, meaning: str) -> Callable[..., Any]:
@@ -17,7 +23,9 @@ def _number_option(name: str, meaning: str) -> Callable[..., Any]:
 
 @command
 @click.argument("path")
-@click.option("--out", "-o", required=True, metavar="F.npz", help="The file to write.")
+@click.option(
+    "--out", "-o", required=True, metavar="FILE", help="F.npz, or F.txt or F.vec for word2vec."
+)
 @_number_option("dim", "Numbers in a vector.")
 @_number_option("walks", "Walks from each node of the first type.")
 @_number_option("walk-length", "Nodes in a walk.")
@@ -29,7 +37,8 @@ def _number_option(name: str, meaning: str) -> Callable[..., Any]:
 @_number_option("epochs", "Passes over the walks.")
 @_number_option("learning-rate", "The size of the first step.")
 @_number_option("threads", "More than one is faster, but a seed no longer repeats.")
-@click.option("--device", metavar="cpu|cuda", help="Where to train.  [default: cpu]")
+@device_option
+@walker_option
 @seed_option
 def embed(path: str, out: str, as_json: bool, **settings: Any) -> None:
     """Learn metapath2vec vectors along a meta-path."""
@@ -40,7 +49,9 @@ def embed(path: str, out: str, as_json: bool, **settings: Any) -> None:
         print_json(summary | {"unvisited": result.unvisited, "settings": result.settings})
         return
     print_text(f"Wrote {result.settings.dim}-dimensional vectors along {result.path} to {out}.")
+    is_npz = out.lower().endswith(".npz")
+    label, pattern = ("arrays", "{0}_ids, {0}_vectors") if is_npz else ("keys", "{0}:<id>")
     print_table(
-        ["arrays", "vectors", "nodes not visited"],
-        [(f"{code}_ids, {code}_vectors", n, result.unvisited[code]) for code, n in counts.items()],
+        [label, "vectors", "nodes not visited"],
+        [(pattern.format(code), n, result.unvisited[code]) for code, n in counts.items()],
     )

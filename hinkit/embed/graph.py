@@ -1,12 +1,14 @@
 """The part of a view that walks on one meta-path can reach, as flat arrays."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from hinkit.arrays import Ints
+from hinkit.embed.settings import EmbedSettings
 from hinkit.network.metapath import MetaPath
-from hinkit.network.schema import NodeType
+from hinkit.network.schema import NodeType, Step
 from hinkit.network.view import View
 
 # Fills the rest of a walk that met a dead end.
@@ -17,12 +19,13 @@ PADDING = -1
 class WalkGraph:
     """Nodes of all types share one numbering: type `t` has `bounds[t]` up to `bounds[t + 1]`.
 
-    Hop `h` of a walk leaves `node` by the row `row_shifts[h % len(row_shifts)] + node` of the
-    sparse matrix that `indptr` and `indices` describe.
+    A walk repeats `cycle`. Its hop `h` leaves `node` by the row `row_shifts[h % len(cycle)] + node`
+    of the sparse matrix that `indptr` and `indices` describe.
     """
 
     node_types: tuple[NodeType, ...]
     bounds: Ints
+    cycle: tuple[Step, ...]
     starts: Ints
     row_shifts: Ints
     indptr: Ints
@@ -41,11 +44,27 @@ class WalkGraph:
         return cls(
             node_types,
             bounds,
+            cycle,
             starts=np.flatnonzero(degrees[0]).astype(np.int32),
             row_shifts=np.array([first_row[step] - first_node[step.start] for step in cycle]),
             indptr=np.concatenate([[0], *degrees]).cumsum(dtype=np.int64),
             indices=np.concatenate(ends, dtype=np.int32),
         )
+
+    def edges(self, step: Step) -> tuple[Ints, Ints]:
+        """Where the edges of one of the cycle's steps start, and where they end."""
+        first, last = self.bounds[self.node_types.index(step.start) :][:2]
+        shift = self.row_shifts[self.cycle.index(step)]
+        indptr = self.indptr[shift + first : shift + last + 1]
+        starts = np.repeat(np.arange(first, last, dtype=np.int32), np.diff(indptr))
+        return starts, self.indices[indptr[0] : indptr[-1]]
+
+    def start_blocks(self, settings: EmbedSettings, tokens: int) -> Iterator[tuple[int, Ints]]:
+        """For each block of about `tokens` places: its first walk's number, and its start nodes."""
+        order = np.random.default_rng(settings.seed).permutation(self.starts)
+        total, size = len(order) * settings.walks, tokens // settings.walk_length
+        for first in range(0, total, size):
+            yield first, order[np.arange(first, min(first + size, total)) % len(order)]
 
 
 def walk_cycle(path: MetaPath) -> MetaPath:

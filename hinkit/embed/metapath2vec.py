@@ -1,6 +1,6 @@
 """metapath2vec: a vector for each node that walks along a meta-path visit."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from hinkit.embed.walks import Walks
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import NodeType
 from hinkit.network.view import View
+
+if TYPE_CHECKING:
+    import torch
 
 
 class NodeVectors(NamedTuple):
@@ -27,15 +30,37 @@ def embed(view: View, path: MetaPath, settings: EmbedSettings) -> dict[NodeType,
     return _by_type(graph, *learn(graph, settings))
 
 
+def check_runnable(settings: EmbedSettings) -> None:
+    """Refuse a device or a walker that this machine lacks, before any long work."""
+    if settings.walker == "dgl":
+        from hinkit.embed.dgl_walks import dgl_on
+
+        dgl_on(torch_device(settings.device))
+    elif settings.device != "cpu":
+        torch_device(settings.device)
+
+
 def learn(graph: WalkGraph, settings: EmbedSettings) -> tuple[Ints, Floats]:
     """Walk and train on the settings' device. Returns the visited nodes and their vectors."""
-    if settings.device == "cpu":
+    if settings.device != "cpu":
+        return learn_in_torch(graph, settings, torch_device(settings.device))
+    if settings.walker == "builtin":
         return skipgram.train(Walks(graph, settings), graph.bounds, settings)
-    device = torch_device(settings.device)
+    from hinkit.embed.dgl_walks import DglWalks
+
+    return skipgram.train(DglWalks(graph, settings, torch_device("cpu")), graph.bounds, settings)
+
+
+def learn_in_torch(
+    graph: WalkGraph, settings: EmbedSettings, device: "torch.device"
+) -> tuple[Ints, Floats]:
+    """What a GPU runs, on any torch device."""
     from hinkit.embed import torch_skipgram
+    from hinkit.embed.dgl_walks import DglWalks
     from hinkit.embed.torch_walks import TorchWalks
 
-    return torch_skipgram.train(TorchWalks(graph, settings, device), graph.bounds, settings, device)
+    walker = DglWalks if settings.walker == "dgl" else TorchWalks
+    return torch_skipgram.train(walker(graph, settings, device), graph.bounds, settings, device)
 
 
 def _by_type(graph: WalkGraph, nodes: Ints, vectors: Floats) -> dict[NodeType, NodeVectors]:

@@ -1,6 +1,6 @@
 """The settings of metapath2vec. Nothing heavy is imported here."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -21,3 +21,4 @@ class EmbedSettings(SeededSettings, frozen=True):
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.05
     threads: Annotated[int, Meta(ge=1, le=256)] = 1
     device: DeviceName = "cpu"
+    walker: Literal["builtin", "dgl"] = "builtin"

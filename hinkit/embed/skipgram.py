@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hinkit.arrays import Floats, Ints
 from hinkit.embed.graph import PADDING
@@ -18,12 +19,12 @@ _POOL_PLACES_PER_NODE = 16
 _CALL_WORK = 2**29
 
 
-def train(walks: Iterable[Ints], bounds: Ints, settings: EmbedSettings) -> tuple[Ints, Floats]:
+def train(walks: Iterable[ArrayLike], bounds: Ints, settings: EmbedSettings) -> tuple[Ints, Floats]:
     """The nodes that the walks visit, in order, and a vector for each.
 
     `walks` must give the same blocks at every iteration; `bounds` is as in `WalkGraph`.
     """
-    visits, walk_count = _count_visits(walks, bounds[-1])
+    visits, walk_count = _count_visits(map(np.asarray, walks), bounds[-1])
     nodes = np.flatnonzero(visits)
     # The last entry is where PADDING looks itself up.
     row_of = np.full(bounds[-1] + 1, PADDING, np.int32)
@@ -50,7 +51,7 @@ def train(walks: Iterable[Ints], bounds: Ints, settings: EmbedSettings) -> tuple
     longest = max(_CALL_WORK // walk_work, 1)
     done = 0
     with progress("Embedding", total) as advance, ThreadPoolExecutor(settings.threads) as workers:
-        for block in (block for _ in range(settings.epochs) for block in walks):
+        for block in (np.asarray(block) for _ in range(settings.epochs) for block in walks):
             size = min(longest, -(-len(block) // settings.threads))
             firsts = range(0, len(block), size)
             parts = [block[first : first + size] for first in firsts]

@@ -25,12 +25,9 @@ class Walks:
 
     def __iter__(self) -> Iterator[Ints]:
         graph, settings = self.graph, self.settings
-        order = np.random.default_rng(settings.seed).permutation(graph.starts)
-        total, size = len(order) * settings.walks, BLOCK_TOKENS // settings.walk_length
-        for first in range(0, total, size):
-            rows = np.arange(first, min(first + size, total))
-            block = np.full((len(rows), settings.walk_length), PADDING, np.int32)
-            block[:, 0] = order[rows % len(order)]
+        for first, starts in graph.start_blocks(settings, BLOCK_TOKENS):
+            block = np.full((len(starts), settings.walk_length), PADDING, np.int32)
+            block[:, 0] = starts
             _fill_walks(graph.indptr, graph.indices, graph.row_shifts, settings.seed, first, block)
             yield block
 

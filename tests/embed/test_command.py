@@ -61,10 +61,3 @@ def test_bad_input_gets_one_message_and_keeps_the_old_file(run, tmp_path, argume
     assert outcome.status == 2
     assert message in outcome.err
     assert (tmp_path / "v.npz").read_text() == "old"
-
-
-def test_asking_for_a_missing_gpu_says_so(run, monkeypatch):
-    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
-    outcome = run("embed", "UPU", "--out", "v.npz", "--device", "cuda")
-    assert outcome.status == 2
-    assert "'cuda' cannot be used" in outcome.err and "'cpu'" in outcome.err

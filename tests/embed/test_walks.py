@@ -6,12 +6,14 @@ import pandas as pd
 import pytest
 
 from hinkit.embed import walks as numba_walks
+from hinkit.embed.dgl_walks import DglWalks
 from hinkit.embed.graph import PADDING, WalkGraph
 from hinkit.embed.settings import EmbedSettings
 from hinkit.embed.torch_walks import TorchWalks
 from hinkit.network.notation import parse_path
 from hinkit.network.splits import split_view
 from hinkit.network.view import View
+from tests.support.libraries import need
 from tests.support.networks import (
     BOUGHT,
     MADE_BY,
@@ -23,9 +25,13 @@ from tests.support.networks import (
 )
 
 
-@pytest.fixture(params=["numba", "torch"])
+@pytest.fixture(params=["numba", "torch", "dgl"])
 def walker(request, device):
-    return numba_walks.Walks if request.param == "numba" else partial(TorchWalks, device=device)
+    if request.param == "numba":
+        return numba_walks.Walks
+    if request.param == "dgl":
+        need("dgl")
+    return partial(DglWalks if request.param == "dgl" else TorchWalks, device=device)
 
 
 def draw(walker, view, text, **settings):
