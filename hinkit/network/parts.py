@@ -29,6 +29,9 @@ class Nodes:
     def find(self, ids: Iterable[str] | pa.Array) -> Ints:
         """The number of each id, or UNKNOWN."""
         wanted = pa.array(ids, pa.large_string())
+        if len(wanted) == 1:
+            # A scan, as hashing all ids takes twenty times as long.
+            return np.array([pc.index(self.ids, wanted[0]).as_py()], np.int32)
         return pc.index_in(wanted, self.ids).fill_null(UNKNOWN).to_numpy().copy()
 
     def ids_of(self, numbers: Ints | list[int]) -> list[str]:

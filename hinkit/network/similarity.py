@@ -4,11 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from hinkit.arrays import Keys
-from hinkit.network.parts import Pairs
 from hinkit.parallel import in_threads
-from hinkit.ranking.topk import top_k
-
-_BLOCK_CELLS = 4_000_000
+from hinkit.ranking.sparse import keep_top, row_bands
 
 
 def nearest_rows(profiles: csr_array, k: int, keys: Keys, shrink: float = 0.0) -> csr_array:
@@ -18,23 +15,14 @@ def nearest_rows(profiles: csr_array, k: int, keys: Keys, shrink: float = 0.0) -
     """
     transposed = profiles.T.tocsr()
     lengths = np.sqrt((profiles * profiles).sum(axis=1))
-    height = max(1, _BLOCK_CELLS // len(keys))
+    cells = np.minimum(profiles.astype(bool) @ np.diff(transposed.indptr).astype(float), len(keys))
 
-    def nearest(start: int) -> csr_array:
-        cosines = profiles[start : start + height] @ transposed
-        rows = np.repeat(np.arange(start, start + cosines.shape[0]), np.diff(cosines.indptr))
+    def nearest(band: slice) -> csr_array:
+        cosines = profiles[band] @ transposed
+        rows = np.repeat(np.arange(band.start, band.stop), np.diff(cosines.indptr))
         cosines.data /= lengths[rows] * lengths[cosines.indices] + shrink
         cosines.data[rows == cosines.indices] = 0
         cosines.eliminate_zeros()
-        crowded = np.flatnonzero(np.diff(cosines.indptr) > k)
-        if not len(crowded):
-            return cosines
-        top = top_k(cosines[crowded].toarray(), k, keys[start + crowded], keys)
-        best = Pairs(np.repeat(crowded, k), top.items.ravel())
-        cosines.data[
-            np.isin(np.arange(cosines.shape[0]), crowded).repeat(np.diff(cosines.indptr))
-        ] = 0
-        return cosines + best.matrix(cosines.shape, top.scores.ravel())
+        return keep_top(cosines, k, keys[band], keys)
 
-    blocks = in_threads(nearest, range(0, len(keys), height), "Finding neighbours")
-    return csr_array(vstack(blocks, format="csr"))
+    return csr_array(vstack(in_threads(nearest, row_bands(cells), "Finding neighbours"), "csr"))

@@ -81,8 +81,11 @@ def _hold_out(view: View, kind: SplitKind, quota: Ints, seed: int) -> Split:
     edges = view.edges(view.schema.target)
     rng = np.random.default_rng([seed, len(view.hidden)])
     lateness = rng.random(len(edges)) if kind == "random" else edges.lateness
-    order = np.lexsort((lateness, edges.source))
+    # Only the edges of users who give something up are sorted.
+    places = np.flatnonzero((quota > 0)[edges.source])
+    owners = edges.source[places]
+    order = places[np.lexsort((lateness[places], owners))]
     first_held = view.interactions.indptr[1:] - quota
-    held = np.sort(order[np.arange(len(edges)) >= first_held[edges.source]])
+    held = np.sort(order[places >= first_held[owners]])
     held_out = Pairs(edges.source[held], edges.target[held])
     return Split(kind, view.hide(held_out, kind), held_out)

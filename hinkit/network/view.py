@@ -38,6 +38,7 @@ class View:
         self.hidden = distinct_pairs() if hidden is None else distinct_pairs(hidden)
         self._edges: dict[Relation, Edges] = {}
         self._matrices: dict[tuple[Step, Exponents], csr_array] = {}
+        self._degrees: dict[Step, Ints] = {}
 
     def __reduce__(self) -> tuple[type["View"], tuple[Network, Pairs, SplitKind]]:
         """A view that is sent to another process leaves its caches behind."""
@@ -80,7 +81,9 @@ class View:
 
     def degrees(self, step: Step) -> Ints:
         """How many edges of this step leave each node of its start type."""
-        return np.diff(self.matrix(step).indptr)
+        if step not in self._degrees:
+            self._degrees[step] = np.diff(self.matrix(step).indptr)
+        return self._degrees[step]
 
     @property
     def interactions(self) -> csr_array:

@@ -18,6 +18,10 @@ class TopLists(NamedTuple):
     items: Ints
     scores: Floats
 
+    def listed(self) -> list[Ints]:
+        """Each row's items, without the padding."""
+        return [row[row != NO_ITEM] for row in self.items]
+
 
 def top_k(
     scores: Floats, k: int, row_keys: Keys, item_keys: Keys, excluded: csr_array | None = None
