@@ -1,6 +1,7 @@
 """Recommending, and saying why."""
 
 import time
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,9 +13,11 @@ import numpy as np
 from hinkit.api.item_lists import Ids, allowed_items, as_id, numbers_of
 from hinkit.api.training import Trainer
 from hinkit.errors import InputError
+from hinkit.explain.forecast import Forecast
 from hinkit.explain.records import Recommendation
 from hinkit.models.audience import Audience
 from hinkit.network.view import View
+from hinkit.parallel import open_workers
 from hinkit.progress import log, progress
 from hinkit.settings import Count, Settings
 from hinkit.workspace.atomic import output_path, replacing
@@ -95,26 +98,32 @@ class Recommending(Trainer):
         allow: Ids | None = None,
         deny: Ids | None = None,
         seed: int | None = None,
+        scheduler: str | None = None,
     ) -> Written:
         """Stream every user's list, or those that `recommend` would give, to a file.
 
         `out` ends in .csv, .parquet or .jsonl. It is replaced only once it is complete.
+        `scheduler` is the address of a Dask cluster to make the lists on.
         """
         from hinkit.explain.files import ENDINGS, batch_writer
 
         file, view, start = output_path(out, *ENDINGS), self.view, time.perf_counter()
         audience = audience_of(view, users, items)
-        lister = self._lister(view, top, reasons, model, path, include_seen, allow, deny, seed)
         rows = served = 0
-        with (
-            replacing(file) as scratch,
-            batch_writer(scratch, lister.reasons) as write,
-            progress("Recommending", len(audience)) as advance,
-        ):
-            for size, batch, with_items in lister.batches(audience):
-                write(batch)
-                rows, served = rows + len(batch), served + with_items
-                advance(size)
+        with open_workers(scheduler) as workers:
+            lister = self._lister(view, top, reasons, model, path, include_seen, allow, deny, seed)
+            forecast = Forecast(len(audience), lister.top)
+            with (
+                replacing(file) as scratch,
+                batch_writer(scratch, lister.reasons) as write,
+                progress("Recommending", len(audience)) as advance,
+                closing(lister.batches(audience, workers)) as batches,
+            ):
+                for listed in batches:
+                    write(listed.batch)
+                    rows, served = rows + len(listed.batch), served + listed.served
+                    forecast.advance(listed.users)
+                    advance(listed.users)
         seconds = time.perf_counter() - start
         return Written(str(file), rows, len(audience), len(audience) - served, seconds)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hinkit.cli.output import print_json, print_text
-from hinkit.cli.shared import api, command, given, seed_option
+from hinkit.cli.shared import api, command, given, scheduler_option, seed_option
 from hinkit.errors import InputError
 from hinkit.models.table import DEFAULT_MODEL, MODELS
 from hinkit.progress import counted
@@ -49,6 +49,7 @@ _path_option = click.option(
 @_ids("--allow", "Recommend only these items.")
 @_ids("--deny", "Never recommend these items.")
 @seed_option
+@scheduler_option
 def recommend(
     users: tuple[str, ...], everyone: bool, out: str | None, as_json: bool, **options: Any
 ) -> None:
@@ -62,6 +63,8 @@ def recommend(
     if out is None:
         if everyone:
             raise InputError("--all writes a file. Name it with --out, as in --out lists.csv.")
+        if options.pop("scheduler") is not None:
+            raise InputError("--scheduler is for writing a file. Name one with --out.")
         records = api().recommend(users or None, **given(**options))
         (print_json if as_json else print_recommendations)(records)
         return

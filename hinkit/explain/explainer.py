@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,6 +53,9 @@ class Explainer:
         self.translations = translations
         self.way = cache(self._way)
         self.ways = cache(self._ways)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Explainer, (self.view, self.translations)
 
     @cached_property
     def tracer(self) -> Tracer:

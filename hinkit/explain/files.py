@@ -22,6 +22,7 @@ ENDINGS = (".csv", ".parquet", ".jsonl")
 # Plain lists come as a table, and explained ones as records.
 Batch: TypeAlias = pa.Table | list[Recommendation]
 
+_GROUP_BYTES = 2**24
 _TEXT = pa.large_string()
 _COLUMNS = {"user": _TEXT, "item": _TEXT, "rank": pa.int64(), "score": pa.float64(), "name": _TEXT}
 _OF_REASON = {"path": _TEXT, "share": pa.float64(), "sentence": _TEXT, "translated_from": _TEXT}
@@ -48,7 +49,9 @@ def batch_writer(path: Path, reasons: int) -> Iterator[Callable[[Batch], None]]:
             yield lambda batch: file.writelines([encode(_records(batch))])
         elif ending == ".parquet":
             with pq.ParquetWriter(file, schema) as writer:
-                yield lambda batch: writer.write_table(_table(batch, reasons))
+                groups = _RowGroups(writer)
+                yield lambda batch: groups.add(_table(batch, reasons))
+                groups.flush()
         else:
             file.write(",".join(schema.names).encode() + b"\n")
             options, guard = pyarrow.csv.WriteOptions(include_header=False), _FormulaGuard()
@@ -81,6 +84,26 @@ def _table(batch: Batch, reasons: int) -> pa.Table:
         nth = [one.reasons[number] if number < len(one.reasons) else None for one in batch]
         columns += [[reason and getattr(reason, field) for reason in nth] for field in _OF_REASON]
     return pa.table([*columns, [record.remainder for record in batch]], schema=_schema(reasons))
+
+
+class _RowGroups:
+    """Gathers small tables, since each one written becomes a group that a reader must open."""
+
+    def __init__(self, writer: pq.ParquetWriter) -> None:
+        self._writer = writer
+        self._tables: list[pa.Table] = []
+        self._bytes = 0
+
+    def add(self, table: pa.Table) -> None:
+        self._tables.append(table)
+        self._bytes += table.nbytes
+        if self._bytes >= _GROUP_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._tables:
+            self._writer.write_table(pa.concat_tables(self._tables))
+        self._tables, self._bytes = [], 0
 
 
 class _FormulaGuard:

@@ -1,24 +1,34 @@
 """A model's lists for many users, with or without reasons, a bounded number at a time."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Generator
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hinkit.arrays import Bools
 from hinkit.explain.explainer import Explainer
 from hinkit.explain.records import Recommendation
 from hinkit.models.audience import Audience
 from hinkit.models.base import Part, Recommender
-from hinkit.parallel import in_threads
-from hinkit.ranking.topk import NO_ITEM, TopLists
+from hinkit.network.metapath import MetaPath
+from hinkit.parallel import Workers, in_threads
+from hinkit.ranking.topk import NO_ITEM
 
 if TYPE_CHECKING:
     from hinkit.explain.files import Batch
 
-_BATCH_USERS = 2_048
-_BATCH_ROWS = 2**19
-_BATCH_REASONS = 2**15
+_BATCH_USERS = 128
+_BATCH_ROWS = 2**16
+_BATCH_REASONS = 2**12
+
+
+class Listed(NamedTuple):
+    """The rows for some `users`, of whom `served` got a list."""
+
+    batch: "Batch"
+    users: int
+    served: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,36 +44,45 @@ class Lister:
         blocks = audience.blocks(self.model.block_users) if len(audience) else []
         return list(chain.from_iterable(in_threads(self._explained, blocks, "Recommending")))
 
-    def batches(self, audience: Audience) -> "Iterator[tuple[int, Batch, int]]":
-        """Each batch, between the numbers of its users and of those who got a list."""
+    def batches(self, audience: Audience, workers: Workers) -> Generator[Listed, None, None]:
+        """In the audience's order. Their size does not depend on the workers, so nor do scores."""
+        rows = _BATCH_REASONS // self.reasons if self.reasons else _BATCH_ROWS
+        size = min(max(_BATCH_USERS, self.model.block_users), max(1, rows // self.top))
+        with workers.sharing(audience.view, self) as workers:
+            yield from workers.map(self._batch, audience.blocks(size) if len(audience) else [])
+
+    def _batch(self, users: Audience) -> Listed:
         from hinkit.explain.files import plain_table
 
-        rows = _BATCH_REASONS // self.reasons if self.reasons else _BATCH_ROWS
-        size = min(_BATCH_USERS, max(1, rows // self.top))
-        for users in audience.blocks(size) if len(audience) else []:
-            if self.reasons:
-                records = self.records(users)
-                yield len(users), records, sum(record.rank == 1 for record in records)
-            else:
-                lists = self._ranked(users)
-                served = int((lists.items[:, 0] != NO_ITEM).sum())
-                yield len(users), plain_table(users, lists), served
-
-    def _ranked(self, audience: Audience) -> TopLists:
-        return self.model.top(audience, self.top, self.allowed, self.include_seen)
+        if self.reasons:
+            records = self.records(users)
+            return Listed(records, len(users), sum(record.rank == 1 for record in records))
+        lists = self.model.top(users, self.top, self.allowed, self.include_seen)
+        served = int((lists.items[:, 0] != NO_ITEM).sum())
+        return Listed(plain_table(users, lists), len(users), served)
 
     def _explained(self, block: Audience) -> list[Recommendation]:
-        lists = self._ranked(block)
-        items = [row[row != NO_ITEM] for row in lists.items]
-        parts: list[list[Part]] = [[] for _ in items]
+        wanted = block, self.top, self.allowed, self.include_seen
+        parts: list[list[Part]]
         if self.reasons:
-            parts = self.model.parts_by_user(block, items)
+            lists, parts = self.model.top_and_parts(*wanted)
+        else:
+            lists, parts = self.model.top(*wanted), [[] for _ in block.users]
         return [
             record
             for one, own, scores, own_parts in zip(
-                block.blocks(1), items, lists.scores, parts, strict=True
+                block.blocks(1), lists.listed(), lists.scores, parts, strict=True
             )
             for record in self.explainer.recommendations(
                 one, own, scores[: len(own)], own_parts, self.reasons
             )
         ]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process has no workspace, so the translations that it needs go along."""
+        paths = self.model.metapaths() if self.reasons else []
+        known: dict[MetaPath, list[MetaPath]] = defaultdict(list)
+        known.update((path, self.explainer.translations(path)) for path in paths)
+        explainer = Explainer(self.model.view, known.__getitem__)
+        sizes = self.top, self.reasons
+        return Lister, (self.model, explainer, *sizes, self.allowed, self.include_seen)

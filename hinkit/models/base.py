@@ -102,6 +102,12 @@ class Recommender(ABC):
         """
         return [self.parts(one, own) for one, own in zip(audience.blocks(1), items, strict=True)]
 
+    def metapaths(self) -> list[MetaPath]:
+        """Those that its parts name, as seen in the parts of the user with the most items."""
+        busiest = np.diff(self.view.interactions.indptr).argmax(keepdims=True)
+        parts = self.parts(Audience(self.view, busiest), np.array([0]))
+        return [part.path for part in parts if part.path]
+
     def top(
         self, audience: Audience, k: int, allowed: Bools | None = None, include_seen: bool = False
     ) -> TopLists:
@@ -109,10 +115,28 @@ class Recommender(ABC):
 
         def rank(block: Audience) -> TopLists:
             scores = self.scores_for_top(block, k, allowed, include_seen)
-            if allowed is not None:
-                scores[:, ~allowed] = -np.inf
-            excluded = None if include_seen else block.seen
-            return top_k(scores, k, block.keys, self.view.network.items.keys, excluded)
+            return best_of(scores, block, k, allowed, include_seen)
 
         lists = in_threads(rank, audience.blocks(self.block_users), "Recommending")
         return TopLists(*(np.concatenate(column) for column in zip(*lists, strict=True)))
+
+    def top_and_parts(
+        self, block: Audience, k: int, allowed: Bools | None, include_seen: bool
+    ) -> tuple[TopLists, list[list[Part]]]:
+        """`top` for one block, and the parts of those scores. Override it if they share work."""
+        lists = self.top(block, k, allowed, include_seen)
+        return lists, self.parts_by_user(block, lists.listed())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy for another process has what was learned, and none of the caches."""
+        return type(self), (self.view, self.settings), {"learned": self.learned}
+
+
+def best_of(
+    scores: Floats, block: Audience, k: int, allowed: Bools | None, include_seen: bool
+) -> TopLists:
+    """Rank a block's scores, which it may overwrite."""
+    if allowed is not None:
+        scores[:, ~allowed] = -np.inf
+    excluded = None if include_seen else block.seen
+    return top_k(scores, k, block.keys, block.view.network.items.keys, excluded)

@@ -101,7 +101,7 @@ def test_a_failure_leaves_the_old_file(shop, tmp_path, monkeypatch):
 
     (folder := tmp_path / "out").mkdir()
     (folder / "lists.csv").write_text("old")
-    monkeypatch.setattr(lists.Lister, "_ranked", interrupt)
+    monkeypatch.setattr(lists.Lister, "_batch", interrupt)
     with pytest.raises(KeyboardInterrupt):
         shop.recommend_all(folder / "lists.csv")
     assert [file.read_text() for file in folder.iterdir()] == ["old"]

@@ -2,23 +2,26 @@
 
 import numpy as np
 
+from hinkit.models.blend.costs import affordable_terms, work
 from hinkit.models.blend.examples import draw_examples
 from hinkit.models.blend.mixture import Mixture, prior_weights
-from hinkit.models.blend.pruning import prune, work
+from hinkit.models.blend.pruning import prune
 from hinkit.models.blend.softmax import fit_weights
-from hinkit.models.blend.terms import Term
 from hinkit.network.splits import validation_split
 from hinkit.network.view import View
 
-# On a large network fewer users are measured, to keep the work about this, but never too few.
+# Users are measured until the work is about this, or this much an interaction, but never too few.
 _WORK = 4e10
+_WORK_AN_EDGE = 2e4
 _FEWEST_USERS = 512
 # Added to the traits' spreads, so that one that hardly varies is not blown up.
 _LEAST_SPREAD = 0.2
 
 
-def learn(view: View, terms: list[Term], most_users: int, price: float, seed: int) -> Mixture:
-    affordable = max(int(_WORK / work(view, terms)), _FEWEST_USERS)
+def learn(view: View, most_users: int, price: float, budget: float, seed: int) -> Mixture:
+    terms = affordable_terms(view, budget)
+    total_work = max(_WORK, _WORK_AN_EDGE * view.interactions.nnz)
+    affordable = max(int(total_work / work(view, terms)), _FEWEST_USERS)
     split = validation_split(view, seed, min(most_users, affordable))
     if not len(split.users):
         return Mixture.unlearned(terms)
@@ -26,7 +29,10 @@ def learn(view: View, terms: list[Term], most_users: int, price: float, seed: in
     traits = np.concatenate([block.traits for block in blocks])
     typical = np.array([traits.mean(axis=0), traits.std(axis=0) + _LEAST_SPREAD])
     prior = prior_weights(terms)
-    kept, start = prune(view, terms, fit_weights(blocks, typical, prior, prior), price)
+    kept, start = prune(view, terms, fit_weights(blocks, typical, prior, prior), price, budget)
     blocks = [block._replace(values=block.values[..., kept]) for block in blocks]
-    weights = fit_weights(blocks, typical, prior[:, kept], start).weights
-    return Mixture([terms[number] for number in kept], weights, typical)
+    weights = np.zeros_like(prior)
+    weights[:, kept] = fit_weights(blocks, typical, prior[:, kept], start).weights
+    # A term that the budget pruned keeps its prior, and is walked only for users with no history.
+    listed = [number for number, term in enumerate(terms) if term.prior or number in kept]
+    return Mixture([terms[n] for n in listed], np.ascontiguousarray(weights[:, listed]), typical)

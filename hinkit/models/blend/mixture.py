@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from hinkit.arrays import Floats, Ints
-from hinkit.models.blend.kernels import add_term
+from hinkit.arrays import Bools, Floats, Ints
 from hinkit.models.blend.stages import Batch
 from hinkit.models.blend.terms import Term
 from hinkit.paths.products import zero_block
@@ -25,15 +25,13 @@ def shaped(values: Floats) -> Floats:
 
 def term_values(batch: Batch, terms: Sequence[Term], items: Ints) -> Floats:
     """Users by items by terms, scaled to 0..1. `items` has a row of item numbers for each user."""
-    users = np.arange(len(items))[:, None]
-    values = [block[items, users] * scale[:, None] for block, scale in batch.values(terms)]
-    return np.stack(values, axis=-1).clip(0, 1)
+    return np.stack([values.at(items) for values in batch.values(terms)], axis=-1).clip(0, 1)
 
 
 def traits(batch: Batch) -> Floats:
     """For each user, in logs: how active they are, and how popular their items are."""
     sizes = np.maximum(batch.own.history_sizes, 1)
-    popularity = batch.own.edges(batch.tables.target) @ np.log1p(batch.tables.fact("popularity"))
+    popularity = batch.own.edges(batch.tables.target) @ batch.tables.log_popularity
     return np.column_stack([np.log(sizes), popularity / sizes])
 
 
@@ -70,12 +68,22 @@ class Mixture:
     def scores(self, batch: Batch) -> Floats:
         """Items by users."""
         total = zero_block(batch.tables.items, len(batch.audience), np.float32)
-        weights = self.user_weights(batch)
-        for (block, scale), (linear, root) in zip(batch.values(self.terms), weights, strict=True):
-            add_term(block, scale, linear, root, total)
+        _, terms, weights = self._in_use(batch)
+        for values, (linear, root) in zip(batch.values(terms), weights, strict=True):
+            values.add_to(total, linear, root)
         return total
 
     def shares(self, batch: Batch, items: Ints) -> Floats:
         """Users by terms by each user's `items`. The terms sum to the score."""
-        values = shaped(term_values(batch, self.terms, items))
-        return np.einsum("uits,tsu->uti", values, self.user_weights(batch), dtype=float)
+        is_used, terms, weights = self._in_use(batch)
+        shares = np.zeros((len(items), len(is_used), items.shape[1]))
+        if terms:
+            values = shaped(term_values(batch, terms, items))
+            shares[:, is_used] = np.einsum("uits,tsu->uti", values, weights, dtype=float)
+        return shares
+
+    def _in_use(self, batch: Batch) -> tuple[Bools, list[Term], Floats]:
+        """Which terms have a weight for any of these users, those terms, and their weights."""
+        weights = self.user_weights(batch)
+        is_used = np.asarray(weights.any(axis=(1, 2)))
+        return is_used, list(compress(self.terms, is_used)), weights[is_used]

@@ -4,15 +4,18 @@ from functools import cached_property
 
 import numpy as np
 
-from hinkit.arrays import Floats, Ints, NamedArrays
+from hinkit.arrays import Bools, Floats, Ints, NamedArrays
 from hinkit.models.audience import Audience
-from hinkit.models.base import Part, Recommender
+from hinkit.models.base import Part, Recommender, best_of
+from hinkit.models.blend.costs import MILLION
 from hinkit.models.blend.mixture import Mixture
 from hinkit.models.blend.splitting import split_scores
 from hinkit.models.blend.stages import Batch
 from hinkit.models.blend.tables import Tables
-from hinkit.models.blend.terms import candidate_terms
+from hinkit.models.blend.terms import candidate_terms, shortlist_terms
+from hinkit.network.metapath import MetaPath
 from hinkit.paths.products import WIDE
+from hinkit.ranking.topk import TopLists
 from hinkit.settings import Count, NonNegative, SeededSettings
 
 
@@ -21,18 +24,19 @@ class BlendSettings(SeededSettings, frozen=True):
     users: Count = 4000
     # How much loss a million units of work for each user must save. 0 keeps every term.
     price: NonNegative = 0.008
+    # The most work for each user, in millions of units.
+    budget: NonNegative = 30.0
 
 
 class Blend(Recommender):
     Settings = BlendSettings
     settings: BlendSettings
-    _last_batch: Batch | None = None
 
     def fit(self) -> NamedArrays:
         from hinkit.models.blend.learning import learn  # scipy's optimisers are slow to import
 
-        terms, settings = candidate_terms(self.view), self.settings
-        mixture = learn(self.view, terms, settings.users, settings.price, settings.seed)
+        given = self.settings
+        mixture = learn(self.view, given.users, given.price, given.budget * MILLION, given.seed)
         # Scoring anyone builds just the tables that the kept terms need.
         tables = Tables(self.view, {})
         mixture.scores(Batch(tables, Audience(self.view, np.zeros(1, np.int32))))
@@ -41,7 +45,7 @@ class Blend(Recommender):
 
     @cached_property
     def mixture(self) -> Mixture:
-        terms = {term.key: term for term in candidate_terms(self.view)}
+        terms = {term.key: term for term in candidate_terms(self.view) + shortlist_terms(self.view)}
         kept = [terms[key] for key in self.learned["kept"].tolist()]
         return Mixture(kept, self.learned["weights"], self.learned["typical"])
 
@@ -50,7 +54,7 @@ class Blend(Recommender):
         return Tables(self.view, dict(self.learned))
 
     def scores(self, audience: Audience) -> Floats:
-        batches = map(self._batch, audience.blocks(WIDE))
+        batches = (Batch(self._tables, block) for block in audience.blocks(WIDE))
         blocks = [self.mixture.scores(batch) for batch in batches]
         return (blocks[0] if len(blocks) == 1 else np.hstack(blocks)).T
 
@@ -60,10 +64,15 @@ class Blend(Recommender):
     def parts_by_user(
         self, audience: Audience, items: list[Ints], with_sources: bool = True
     ) -> list[list[Part]]:
-        return split_scores(self.mixture, self._batch(audience), items, with_sources)
+        return split_scores(self.mixture, Batch(self._tables, audience), items, with_sources)
 
-    def _batch(self, audience: Audience) -> Batch:
-        batch = self._last_batch
-        if batch is None or batch.audience is not audience:
-            batch = self._last_batch = Batch(self._tables, audience)
-        return batch
+    def metapaths(self) -> list[MetaPath]:
+        sources = dict.fromkeys(term.source for term in self.mixture.terms)
+        return [source for source in sources if isinstance(source, MetaPath)]
+
+    def top_and_parts(
+        self, block: Audience, k: int, allowed: Bools | None, include_seen: bool
+    ) -> tuple[TopLists, list[list[Part]]]:
+        batch = Batch(self._tables, block, keep=True)
+        lists = best_of(self.mixture.scores(batch).T, block, k, allowed, include_seen)
+        return lists, split_scores(self.mixture, batch, lists.listed(), with_sources=True)

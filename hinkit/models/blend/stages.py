@@ -1,6 +1,6 @@
 """Taking a block of users through the stages of each term."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats
 from hinkit.models.audience import Audience
-from hinkit.models.blend import kernels
+from hinkit.models.blend import kernels, sparse_kernels
 from hinkit.models.blend.history import ERAS
 from hinkit.models.blend.own_edges import OwnEdges, Rows
 from hinkit.models.blend.tables import Tables
@@ -20,52 +20,57 @@ from hinkit.models.blend.terms import (
     Ridge,
     Sequel,
     Sharpen,
+    Shortlist,
     Similar,
     Stage,
     Term,
     Trend,
 )
+from hinkit.models.blend.values import DenseValues, SparseValues, Values
 from hinkit.paths.products import empty_block, multiply, zero_block
 
 _NO_CELLS = np.empty(0, np.intp)
 
 
 class Batch:
-    """A few users. They start as sparse rows, and go on as a dense block of nodes by users."""
+    """A few users. They start as sparse rows, and go on as a dense block of nodes by users.
 
-    def __init__(self, tables: Tables, audience: Audience) -> None:
+    With `keep`, the terms' values are held, for when the question after "what" is "why".
+    """
+
+    def __init__(self, tables: Tables, audience: Audience, keep: bool = False) -> None:
         self.tables = tables
         self.audience = audience
         self.seen = audience.seen
         self.own = OwnEdges(tables, audience)
-        self._kept: tuple[Sequence[Term], list[tuple[Floats, Floats]]] | None = None
+        self._kept: dict[int, Values] | None = {} if keep else None
 
-    def values(self, terms: Sequence[Term]) -> Iterable[tuple[Floats, Floats]]:
-        """Each term's block of items, and what scales each user's best unseen item to 1.
-
-        One user's are kept, since the question after "what" is "why".
-        """
-        if len(self.audience) > 1:
-            return self._walk(terms)
-        if self._kept is None or self._kept[0] is not terms:
-            self._kept = terms, list(self._walk(terms))
-        return self._kept[1]
-
-    def _walk(self, terms: Sequence[Term]) -> Iterator[tuple[Floats, Floats]]:
-        users, items = (index.astype(np.intp) for index in self.seen.nonzero())
+    def values(self, terms: Sequence[Term]) -> Iterator[Values]:
+        seen = self.seen
+        users = np.repeat(np.arange(len(self.audience)), np.diff(seen.indptr))
+        seen_cells = seen.indices.astype(np.intp), users
         done: tuple[Stage, ...] = ()
         results: list[Any] = [None]
         for term in terms:
+            if self._kept and term.key in self._kept:
+                yield self._kept[term.key]
+                continue
             while done != term.stages[: len(done)]:
                 done = done[:-1]
                 results.pop()
             for stage in term.stages[len(done) :]:
                 results.append(self._apply(stage, results[-1]))
-            done = term.stages
-            block = results[-1]
-            if isinstance(block, Rows):
-                block = block.matrix(self.tables.items).T.toarray(order="C")
-            yield block, kernels.scales(block, items, users)
+            done, found = term.stages, results[-1]
+            values: Values
+            if isinstance(done[-1], Shortlist):
+                values = SparseValues(found, seen)
+            else:
+                if isinstance(found, Rows):
+                    found = found.matrix(self.tables.items).T.toarray(order="C")
+                values = DenseValues(found, *seen_cells)
+            if self._kept is not None:
+                self._kept[term.key] = values
+            yield values
 
     def _apply(self, stage: Stage, before: Any) -> Any:
         tables = self.tables
@@ -87,6 +92,9 @@ class Batch:
                 return _push(before, tables.similar)
             case Sequel(reach):
                 return self._sequels(before, reach)
+            case Shortlist():
+                links = tables.shortlists(stage)
+                return Rows(*sparse_kernels.push(*before, links.indptr, links.indices, links.data))
             case Ridge():
                 first, *rest = tables.ridge
                 if not rest:

@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats, Ints, NamedArrays
 from hinkit.models.blend import history
-from hinkit.models.blend.terms import Hop
+from hinkit.models.blend.shortlists import build_shortlists
+from hinkit.models.blend.terms import Hop, Shortlist
 from hinkit.network.parts import Pairs
 from hinkit.network.schema import Step
 from hinkit.network.similarity import nearest_rows
@@ -17,6 +18,8 @@ from hinkit.network.view import View, damping
 
 NEIGHBOURS = 200
 _SHRINK = 5.0
+_USER_EXPONENT = 0.5
+_CSR_PARTS = {"data": np.float32, "indices": np.int32, "indptr": np.int32}
 _RIDGE_EXPONENTS = (0.3, 0.2)
 # The ridge penalty, as a multiple of the mean diagonal of the matrix that is inverted.
 _RIDGE_PENALTY = 4.0
@@ -33,6 +36,7 @@ class Tables:
         self.users, self.items = view.network.shape(view.schema.target)
         self._hops: dict[tuple[Hop, bool], csr_array] = {}
         self._facts: dict[str, Floats] = {}
+        self._links: dict[str, csr_array] = {}
 
     def hop(self, hop: Hop, *, transposed: bool) -> csr_array:
         """Start by end, or end by start."""
@@ -76,14 +80,18 @@ class Tables:
     @cached_property
     def similar(self) -> csr_array:
         """Items by items: squared cosines, which favour the very closest."""
-        parts = ("data", "indices", "indptr")
-        if "similar_data" not in self.saved:
-            profiles, keys = self.view.matrix(self.target.flip()), self.view.network.items.keys
-            nearest = nearest_rows(profiles, NEIGHBOURS, keys, _SHRINK)
-            arrays = (nearest.data**2).astype(np.float32), nearest.indices, nearest.indptr
-            for part, array in zip(parts, arrays, strict=True):
-                self.saved[f"similar_{part}"] = array if part == "data" else array.astype(np.int32)
-        return csr_array(tuple(self.saved[f"similar_{part}"] for part in parts), (self.items,) * 2)
+        profiles, keys = self.view.matrix(self.target.flip()), self.view.network.items.keys
+        return self._keep_links(
+            "similar", lambda: nearest_rows(profiles, NEIGHBOURS, keys, _SHRINK).power(2)
+        )
+
+    def shortlists(self, link: Shortlist) -> csr_array:
+        def build() -> csr_array:
+            by_user = damping(self.view.degrees(self.target), _USER_EXPONENT).astype(np.float32)
+            keys = self.view.network.items.keys
+            return build_shortlists(link, self.sequences, by_user, self.item_damping, keys)
+
+        return self._keep_links(f"shortlist_{link.earlier}_{link.later}", build)
 
     @cached_property
     def ridge(self) -> list[Any]:
@@ -114,6 +122,10 @@ class Tables:
         np.maximum.at(last, self.edges.source, eras)
         return Pairs(self.edges.target, eras).matrix((self.items, history.ERAS), votes), last
 
+    @cached_property
+    def log_popularity(self) -> Floats:
+        return np.log1p(self.fact("popularity"))
+
     def fact(self, name: str) -> Floats:
         if name not in self._facts:
             self._facts[name] = self._compute_fact(name).astype(np.float32)
@@ -121,6 +133,8 @@ class Tables:
 
     def _compute_fact(self, name: str) -> Floats:
         popularity = self.view.degrees(self.target.flip())
+        if name == "popularity":
+            return popularity.astype(float)
         activity = self.view.degrees(self.target)[self.edges.source]
 
         def summed(values: Floats) -> Floats:
@@ -131,12 +145,23 @@ class Tables:
             return (summed(self.strengths) + 1) / (popularity + 3)
         if name == "lateness":
             return (summed(1 - self.steps_back / activity) + 1) / (popularity + 2)
-        return summed(1 / activity) if name == "reach" else popularity.astype(float)
+        return summed(1 / activity)
 
     def _keep(self, name: str, compute: Callable[[], Any]) -> Any:
         if name not in self.saved:
             self.saved[name] = compute()
         return self.saved[name]
+
+    def _keep_links(self, name: str, build: Callable[[], csr_array]) -> csr_array:
+        """A matrix of items by items."""
+        if name not in self._links:
+            if f"{name}_indptr" not in self.saved:
+                links = build()
+                for part, kind in _CSR_PARTS.items():
+                    self.saved[f"{name}_{part}"] = getattr(links, part).astype(kind, copy=False)
+            arrays = tuple(self.saved[f"{name}_{part}"] for part in _CSR_PARTS)
+            self._links[name] = csr_array(arrays, (self.items,) * 2)
+        return self._links[name]
 
 
 def _leverages(rows: csr_array, inverse: Floats, band: int = 2048) -> Floats:

@@ -1,6 +1,7 @@
 """The terms that `blend` chooses from. A term is a chain of stages, and chains share prefixes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from hinkit.fingerprint import fingerprint
@@ -66,6 +67,18 @@ class Sequel:
 
 
 @dataclass(frozen=True)
+class Shortlist:
+    """From items to the few that most often stand near them in a history, read from a table.
+
+    Near is within `earlier` places before or `later` places after. Its work does not grow with
+    the network, as that of a walk through users does.
+    """
+
+    earlier: int
+    later: int
+
+
+@dataclass(frozen=True)
 class Ridge:
     """From items to items, by regression."""
 
@@ -84,7 +97,7 @@ class ItemFact:
     name: Literal["popularity", "reach", "rating", "lateness"]
 
 
-Stage = Own | Hop | Peers | Sharpen | Similar | Sequel | Ridge | Trend | ItemFact
+Stage = Own | Hop | Peers | Sharpen | Similar | Sequel | Shortlist | Ridge | Trend | ItemFact
 
 
 @dataclass(frozen=True)
@@ -92,11 +105,11 @@ class Term:
     # The meta-path that it walks, or else a word for it. Terms with one source make one reason.
     source: MetaPath | str
     stages: tuple[Stage, ...]
-    # Its weight before any learning. Terms that have one are never pruned, so that a user with
+    # Its weight before any learning. No price prunes a term that has one, so that a user with
     # no history and an item with no users can still be reached through their attributes.
     prior: float = 0.0
 
-    @property
+    @cached_property
     def key(self) -> int:
         """Names the term in a saved model."""
         return int(fingerprint(repr(self.stages))[:15], 16)
@@ -122,6 +135,31 @@ def candidate_terms(view: View) -> list[Term]:
         terms.append(Term("standing", (ItemFact("rating"),)))
     if min(len(network.users), len(network.items)) <= MOST_RIDGE_ROWS:
         terms += [Term("ridge", (Own(target, PLAIN, emphasis), Ridge())) for emphasis in emphases]
+    return terms
+
+
+def shortlist_terms(view: View) -> list[Term]:
+    """Cheap stand-ins for the walks through other users, for a large network."""
+    target, interactions = Step(view.schema.target), view.network.edges[view.schema.target]
+    path, around = MetaPath((target, target.flip(), target)), Shortlist(64, 64)
+
+    def listed(link: Shortlist, emphasis: Emphasis, prior: float = 0.0) -> Term:
+        return Term(path, (Own(target, PLAIN, emphasis), link), prior)
+
+    terms = [
+        listed(around, "even", prior=3.0),
+        Term(path + path[1:], (Own(target, PLAIN), around, around)),
+    ]
+    if has_strengths(interactions):
+        terms.append(listed(around, "strong"))
+    if interactions.is_dated:
+        terms += [
+            listed(around, "recent"),
+            listed(Shortlist(0, 24), "fading"),
+            listed(Shortlist(0, 24), "recent", prior=2.0),
+            listed(Shortlist(0, 4), "fading"),
+            listed(Shortlist(0, 4), "latest"),
+        ]
     return terms
 
 
