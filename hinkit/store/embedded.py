@@ -4,9 +4,10 @@ The file's name holds Ladybug's release and the file's checksum, so a file from 
 or a damaged one is never opened.
 """
 
-import zlib
+import weakref
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 import ladybug
 import pyarrow as pa
@@ -14,16 +15,16 @@ import pyarrow as pa
 from hinkit.errors import HinkitError
 from hinkit.network.network import Network
 from hinkit.progress import log
+from hinkit.scratch import remove, scratch_path, temporary_folder
 from hinkit.store.ladybug_connector import LadybugConnector, execute, open_database
 from hinkit.store.naming import embedded_naming
 from hinkit.store.properties import edge_properties
 from hinkit.store.query import Query, fill, quote
 from hinkit.store.store import Store
-from hinkit.workspace.atomic import remove
+from hinkit.workspace.damage import file_checksum
 from hinkit.workspace.workspace import Record, Workspace
 
 _PREFIX = "graph-"
-_CHUNK_BYTES = 2**20
 _BYTES_A_ROW = 64
 _COLUMN_TYPES = {pa.int32(): "INT32", pa.float64(): "DOUBLE"}
 
@@ -31,6 +32,8 @@ _COLUMN_TYPES = {pa.int32(): "INT32", pa.float64(): "DOUBLE"}
 def open_embedded(workspace: Workspace, record: Record, network: Network) -> Store:
     folder = workspace.network_folder(record)
     path = _sound_file(folder)
+    if path is None and not workspace.is_writable:
+        return Store(embedded_naming(network.schema), _temporary_copy(network))
     if path is None:
         with workspace.lock():
             if workspace.record() != record:
@@ -40,14 +43,25 @@ def open_embedded(workspace: Workspace, record: Record, network: Network) -> Sto
     return Store(embedded_naming(network.schema), LadybugConnector(path))
 
 
+def _temporary_copy(network: Network) -> LadybugConnector:
+    """Its file lasts as long as the connector."""
+    log.info("The workspace is read-only, so its embedded database is rebuilt for this run alone.")
+    with ExitStack() as stack:
+        folder = stack.enter_context(temporary_folder("hinkit-graph-"))
+        connector = LadybugConnector(build_embedded(network, folder))
+        weakref.finalize(connector, stack.pop_all().close)
+    return connector
+
+
 def build_embedded(network: Network, folder: Path) -> Path:
     for stale in folder.glob(f"{_PREFIX}*"):
         remove(stale)
     rows = sum(map(len, network.nodes.values())) + sum(map(len, network.edges.values()))
     text_bytes = sum(nodes.ids.nbytes + nodes.names.nbytes for nodes in network.nodes.values())
     data_bytes = rows * _BYTES_A_ROW + text_bytes
-    with TemporaryDirectory(prefix=_PREFIX, dir=folder) as scratch:
-        path = Path(scratch) / "unfinished.lbug"
+    with scratch_path(folder / f"{_PREFIX}{uuid4().hex}") as scratch:
+        scratch.mkdir()
+        path = scratch / "unfinished.lbug"
         try:
             with (
                 open_database(path, data_bytes, read_only=False) as database,
@@ -94,8 +108,4 @@ def _sound_file(folder: Path) -> Path | None:
 
 
 def _file_name(path: Path) -> str:
-    checksum = 0
-    with path.open("rb") as file:
-        while chunk := file.read(_CHUNK_BYTES):
-            checksum = zlib.crc32(chunk, checksum)
-    return f"{_PREFIX}{ladybug.__version__}-{checksum:08x}.lbug"
+    return f"{_PREFIX}{ladybug.__version__}-{file_checksum(path):08x}.lbug"
