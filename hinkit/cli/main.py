@@ -29,6 +29,7 @@ COMMANDS = {
     "reproduce": "reproducing",
     "push": "browsing",
     "browse": "browsing",
+    "serve": "serving",
 }
 
 
