@@ -39,6 +39,41 @@ class Reproducing(ApiBase):
         runner = Runner(Path(folder).expanduser(), rows, settings.seed, settings.device, quick)
         return reproduce(runner, sets, models, parts, measure=not report_only)
 
+    def reproduce_translation(
+        self,
+        folder: str | Path,
+        *,
+        out: str | Path | None = None,
+        sets: str | Sequence[str] | None = None,
+        rules: str | Sequence[str] | None = None,
+        models: str | Sequence[str] | None = None,
+        parts: str | Sequence[str] | None = None,
+        seeds: int | None = None,
+        epochs: int | None = None,
+        embedded_users: int | None = None,
+        repeat_length: int | None = None,
+        quick: bool = False,
+        report_only: bool = False,
+        seed: int | None = None,
+    ) -> "Report":
+        """Run the translation paper's experiments on the data in `folder`, as `reproduce_mcrec`.
+
+        Each translator is trained with `seeds` seeds. Two settings shorten the mining:
+        metapath2vec sees only the `embedded_users` most active users, and stability is measured
+        on sources of up to `repeat_length` steps.
+        """
+        from hinkit.studies.translation.plan import QUICK, StudySettings
+        from hinkit.studies.translation.runs import Runner
+        from hinkit.studies.translation.study import reproduce
+
+        values = {"seed": seed, "seeds": seeds, "epochs": epochs, "quick": quick}
+        values |= {"embedded_users": embedded_users, "repeat_length": repeat_length}
+        if quick:
+            values |= {name: value for name, value in QUICK.items() if values[name] is None}
+        rows = self._study_rows(out, "translation-quick" if quick else "translation")
+        runner = Runner(Path(folder).expanduser(), rows, StudySettings.build(values))
+        return reproduce(runner, sets, rules, models, parts, measure=not report_only)
+
     def _study_rows(self, out: str | Path | None, name: str) -> "Rows":
         from hinkit.studies.rows import Rows
 

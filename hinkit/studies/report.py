@@ -102,19 +102,20 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """The page that was written, and each table by the name of its CSV file."""
+    """The page that was written, and each table and its caption by the name of its CSV file."""
 
     page: Path
     tables: dict[str, pd.DataFrame]
+    captions: dict[str, str]
 
 
 def write_report(folder: Path, title: str, sections: Sequence[Section]) -> Report:
     folder.mkdir(parents=True, exist_ok=True)
     blocks = [block for section in sections for block in section.blocks]
-    tables = {block.name: block.frame for block in blocks if isinstance(block, Table)}
-    for name, frame in tables.items():
-        with replacing(folder / f"{name}.csv") as scratch:
-            frame.to_csv(scratch, index=False)
+    tables = [block for block in blocks if isinstance(block, Table)]
+    for table in tables:
+        with replacing(folder / f"{table.name}.csv") as scratch:
+            table.frame.to_csv(scratch, index=False)
     body = "\n".join(
         "\n".join([f"<h2>{escape(section.title)}</h2>", *(b.html() for b in section.blocks)])
         for section in sections
@@ -122,7 +123,7 @@ def write_report(folder: Path, title: str, sections: Sequence[Section]) -> Repor
     style = (resources.files("hinkit.studies") / "report.css").read_text("utf-8")
     with replacing(page := folder / "report.html") as scratch:
         scratch.write_text(_PAGE.format(title=escape(title), style=style, body=body), "utf-8")
-    return Report(page, tables)
+    return Report(page, {t.name: t.frame for t in tables}, {t.name: t.caption for t in tables})
 
 
 def _text(value: Any, decimals: int) -> str:

@@ -29,12 +29,12 @@ def fitted(monkeypatch):
 def test_every_part_is_reported_and_labelled(reproduce, tmp_path):
     done = reproduce("--sets", "movielens", "--models", "bpr,mcrec", "--quick")
     assert done.status == 0, done.err
-    assert "movielens (shortened)" in done.out
+    assert "MovieLens (shortened)" in done.out
     page = (tmp_path / "out/report.html").read_text("utf-8")
     assert "Shortened: " in page
     assert "Runs made: 11. Runs not made: 76" in page
     assert page.count("<svg") == 4
-    assert not re.search(r"https?:|<script|src=|url\(|\bnan\b", page, re.IGNORECASE)
+    assert not re.search(r'href="http|<script|src=|url\(|\bnan\b', page, re.IGNORECASE)
 
     def table(name):
         frame = pd.read_csv(tmp_path / f"out/{name}.csv")

@@ -11,7 +11,8 @@ MARKUP = '<b>"R&D"</b>'
 
 
 def shapes(chart, tag):
-    return [shape.attrib for shape in ElementTree.fromstring(chart).iter(tag)]
+    _ground, *marks = ElementTree.fromstring(chart)
+    return [mark.attrib for mark in marks if mark.tag.endswith(tag)]
 
 
 def test_text_stays_text_everywhere(tmp_path):

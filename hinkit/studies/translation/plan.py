@@ -14,7 +14,7 @@ MODELS = (*paper.GRAMMARS, "nqcfg", *paper.SEQUENCE_MODELS, BASELINE)
 PARTS = ("main", "stability", "weight-decay")
 # Each rule, and the recommender that it is applied to.
 RULES = {"paper": "metapath2vec", "faithful": "pathcount"}
-QUICK = {"seeds": 1, "epochs": 3}
+QUICK = {"seeds": 1, "epochs": 20}
 QUICK_USERS, QUICK_LENGTH = 100, 5
 
 
@@ -69,6 +69,11 @@ class Fit:
 
 
 Run = Mining | Fit
+
+
+def with_samples(count: int) -> str:
+    """The name of the decoding that makes `count` draws."""
+    return "sample" if count == paper.CHOSEN_SAMPLES else f"sample-{count}"
 
 
 def with_weight_decay(name: str, model: str, decay: float) -> Fit:

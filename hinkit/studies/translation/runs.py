@@ -10,7 +10,7 @@ import pandas as pd
 from hinkit.errors import InputError
 from hinkit.fingerprint import fingerprint
 from hinkit.mining.miner import Miner
-from hinkit.mining.settings import MiningSettings
+from hinkit.mining.settings import PAPER_EMBEDDING, MiningSettings
 from hinkit.network.measures import Explainability
 from hinkit.network.network import Network
 from hinkit.network.notation import format_path
@@ -21,14 +21,20 @@ from hinkit.studies.rows import Row, Rows
 from hinkit.studies.translation import paper
 from hinkit.studies.translation.candidates import EVERY_CANDIDATE, pairs_of
 from hinkit.studies.translation.networks import SETS, most_active
-from hinkit.studies.translation.plan import QUICK_USERS, Fit, Mining, Run, StudySettings
+from hinkit.studies.translation.plan import (
+    QUICK_USERS,
+    RULES,
+    Fit,
+    Mining,
+    Run,
+    StudySettings,
+    with_samples,
+)
 from hinkit.translation.base import Decode, Translator
 from hinkit.translation.pairs import Task
 from hinkit.translation.scoring import source_scores
 from hinkit.translation.trained import fit_translator, translator_class
 from hinkit.workspace.checkpoint import Checkpoint
-
-EMBEDDING = {"walks": 10, "walk_length": 80, "dim": 128, "window": 5, "epochs": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +53,7 @@ class Runner:
 
     def pairs(self, name: str, rule: str) -> pd.DataFrame | None:
         """None until the set has been mined."""
-        if (name, rule) not in self._pairs and (row := self.saved(Fit(name, rule, "").mining)):
+        if (name, rule) not in self._pairs and (row := self.saved(Mining(name, RULES[rule]))):
             self._pairs[name, rule] = pairs_of(row, rule, self.settings.seed)
         return self._pairs.get((name, rule))
 
@@ -81,7 +87,7 @@ class Runner:
         shortened = study.repeat_length if run.is_repeat else None
         return {
             "recommender": run.recommender,
-            "model": {} if is_counted else EMBEDDING,
+            "model": {} if is_counted else PAPER_EMBEDDING,
             "max_length": min(shortened or study.max_length, study.max_length),
             "seed": study.later_seed(run.is_repeat),
             "split": "random" if run.is_repeat and is_counted else "auto",
@@ -139,7 +145,7 @@ class Runner:
             "sample": scores(translator, "sample"),
             "exact": scores(translator, "exact"),
             **{
-                f"sample-{count}": scores(translator.changed(samples=count), "sample")
+                with_samples(count): scores(translator.changed(samples=count), "sample")
                 for count in paper.SAMPLES
                 if is_swept and count != paper.CHOSEN_SAMPLES
             },
