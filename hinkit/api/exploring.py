@@ -29,18 +29,21 @@ class Exploring(Translators):
     def find_users(self, text: str = "", *, top: int = 20) -> pd.DataFrame:
         """The users whose name or id holds every word of `text`, in any letter case.
 
-        An exact match comes first, then names that start so, and else the most active. The
+        Exact matches come first, then those that start so, and else the most active. The
         columns are `user`, `name` and `items`, and `attrs["matches"]` counts all that match.
         """
         view, top = self.view, _Search.build({"top": top}).top
         users, wanted = view.network.users, pc.utf8_lower(text.strip()).as_py()
-        names, ids = pc.utf8_lower(users.names), pc.utf8_lower(users.ids)
+        # One who has no name is shown as "User 41", and so is looked for.
+        titled = pc.utf8_replace_slice(users.ids, 0, 0, f"{view.schema.user.name} ")
+        names = pc.utf8_lower(pc.if_else(pc.equal(users.names, users.ids), titled, users.names))
+        ids = pc.utf8_lower(users.ids)
         found = np.arange(len(users))
         for word in wanted.split():
             holds = np.asarray(pc.or_(*(pc.match_substring(one, word) for one in (names, ids))))
             found, names, ids = found[holds], names.filter(holds), ids.filter(holds)
         is_exact = np.asarray(pc.or_(pc.equal(names, wanted), pc.equal(ids, wanted)))
-        starts_so = np.asarray(pc.starts_with(names, wanted))
+        starts_so = np.asarray(pc.or_(pc.starts_with(names, wanted), pc.starts_with(ids, wanted)))
         sizes = np.diff(view.interactions.indptr)
         best = found[np.lexsort((-sizes[found], ~starts_so, ~is_exact))[:top]]
         columns = {"user": users.ids_of(best), "name": users.names_of(best), "items": sizes[best]}

@@ -26,7 +26,8 @@ class Kind(NamedTuple):
 
     @property
     def colour(self) -> str:
-        return COLOURS[self.number % len(COLOURS)]
+        # The first two, of users and items, are never used again.
+        return COLOURS[min(self.number, 2 + (self.number - 2) % (len(COLOURS) - 2))]
 
 
 class Hop(NamedTuple):

@@ -15,6 +15,7 @@ from hinkit.drawing.svg import (
     arrowhead,
     box,
     curve,
+    element,
     line,
     picture,
     shortened,
@@ -26,6 +27,7 @@ _TITLE = "The network's node types and relations"
 _CARD_WIDTH, _NARROW_CARD, _NARROW = 124, 100, 330
 _LABEL_WIDTH, _LABEL_HEIGHT = 150, 28
 _LOOP = 30
+_HUB: Point = (0, 0)
 
 
 class Link(NamedTuple):
@@ -48,53 +50,46 @@ def schema_picture(nodes: Mapping[Kind, int], links: Sequence[Link], narrow: boo
     for link in links:
         bundles[frozenset((link.source, link.target))].append(link)
     places = _places(list(nodes), links)
-    hub = links[0].target
-    loops = {
-        link.source: len(bundles[frozenset([link.source])])
-        for link in links
-        if link.source == link.target
-    }
-    tops = [
-        y - (_LOOP + _LABEL_HEIGHT * loops[k] if k in loops else 0) for k, (_, y) in places.items()
-    ]
-    left = min(x for x, _ in places.values()) - _CARD_WIDTH / 2 - 8
-    top = min(tops) - CARD_HEIGHT / 2 - 24
-    places = {kind: (x - left, y - top) for kind, (x, y) in places.items()}
-    lines: list[str] = []
+    marks = [_card(*places[kind], _CARD_WIDTH, kind, count) for kind, count in nodes.items()]
     labels: list[str] = []
+    taken = list(places.values())
     for bundle in bundles.values():
-        is_target = bundle[0] is links[0]
-        colour, weight = (INK, 2.2) if is_target else (EDGE, 1.5)
-        course, (x, y) = _course(bundle, places, hub)
-        lines += [curve(course, colour, weight), arrowhead(course[-2], course[-1], colour)]
+        colour, weight = (INK, 2.2) if bundle[0] is links[0] else (EDGE, 1.5)
+        course, (x, y) = _course(bundle, places)
+        marks += [curve(course, colour, weight), arrowhead(course[-2], course[-1], colour)]
         if any(link.source != bundle[0].source for link in bundle):
-            lines.append(arrowhead(course[1], course[0], colour))
+            marks.append(arrowhead(course[1], course[0], colour))
         for row, link in enumerate(bundle):
-            middle = y + _LABEL_HEIGHT * (row - (len(bundle) - 1) / 2)
-            labels += _label(x, middle, link, _LABEL_WIDTH, gap=0)
-    cards = [_card(*places[kind], _CARD_WIDTH, kind, count) for kind, count in nodes.items()]
-    width = max(x for x, _ in places.values()) + _CARD_WIDTH / 2 + 8
-    height = max(y for _, y in places.values()) + CARD_HEIGHT / 2 + 24
-    return picture(_TITLE, width, height, [*lines, *cards, *labels])
+            taken.append((x, y + _LABEL_HEIGHT * (row - (len(bundle) - 1) / 2)))
+            labels += _label(*taken[-1], link, _LABEL_WIDTH, gap=0)
+    xs, ys = zip(*taken, strict=True)
+    left, top = _LABEL_WIDTH / 2, CARD_HEIGHT / 2 + 8
+    shift = f"translate({left - min(xs):.1f} {top - min(ys):.1f})"
+    size = max(xs) - min(xs) + 2 * left, max(ys) - min(ys) + 2 * top
+    return picture(_TITLE, *size, [element("g", "".join(marks + labels), transform=shift)])
 
 
 def _places(kinds: list[Kind], links: Sequence[Link]) -> dict[Kind, Point]:
     """A ring around the items, on which types that are linked come one after another."""
     hub, ring = links[0].target, [links[0].source]
+    ends = [{link.source, link.target} for link in links]
     while rest := [kind for kind in kinds if kind != hub and kind not in ring]:
-        ends = [(link.source, link.target) for link in links]
-        ring.append(max(rest, key=lambda k: (k, ring[-1]) in ends or (ring[-1], k) in ends))
-    across, down = max(320, 42 * len(ring)), 120 if len(ring) < 4 else max(170, 26 * len(ring))
-    if len(ring) == 3:
-        return {hub: (0, 0), ring[0]: (-across, 0), ring[1]: (across, -70), ring[2]: (across, 70)}
-    turns = (2 * math.pi * place / len(ring) for place in range(len(ring)))
-    return {hub: (0, 0)} | {
-        kind: (-across * math.cos(turn), -down * math.sin(turn))
+        ring.append(max(rest, key=lambda kind: {kind, ring[-1]} in ends))
+    across, down = max(320, 42 * len(ring)), max(170, 26 * len(ring))
+    if len(ring) == 3 and {ring[0], ring[1]} not in ends:
+        return {hub: _HUB, ring[0]: (-across, 0), ring[1]: (across, -70), ring[2]: (across, 70)}
+    slots = len(ring) + ({hub} in ends)
+    turns = [2 * math.pi * slot / slots for slot in range(slots)]
+    if {hub} in ends:
+        # The place above the items is for their loop.
+        turns.remove(min(turns[1:], key=math.sin))
+    return {hub: _HUB} | {
+        kind: (-across * math.cos(turn), down * math.sin(turn))
         for kind, turn in zip(ring, turns, strict=True)
     }
 
 
-def _course(bundle: list[Link], places: dict[Kind, Point], hub: Kind) -> tuple[list[Point], Point]:
+def _course(bundle: list[Link], places: dict[Kind, Point]) -> tuple[list[Point], Point]:
     """The points of the curve for the relations between two types, and the place of its label."""
     source, target = bundle[0].source, bundle[0].target
     (x1, y1), (x2, y2) = start, end = places[source], places[target]
@@ -103,11 +98,10 @@ def _course(bundle: list[Link], places: dict[Kind, Point], hub: Kind) -> tuple[l
         loop = [(x1 - 22, y), (x1 - 34, y - 1.2 * _LOOP), (x1 + 34, y - 1.2 * _LOOP), (x1 + 22, y)]
         return loop, (x1, y - _LOOP - _LABEL_HEIGHT * len(bundle) / 2)
     bend = middle = (x1 + x2) / 2, (y1 + y2) / 2
-    if hub not in (source, target) and math.dist(middle, places[hub]) < 90:
-        # A straight line would run through the card in the middle.
-        reach = (
-            150 / math.dist(start, end) * (1 if (middle[1] > places[hub][1]) == (x2 > x1) else -1)
-        )
+    if _HUB not in (start, end) and math.dist(middle, _HUB) < 60:
+        # A straight line would run through the card in the middle, so it bends away.
+        side = (x2 - x1) * (-1 if middle[1] < -1 else 1)
+        reach = math.copysign(170 / math.dist(start, end), side)
         bend = middle[0] - (y2 - y1) * reach, middle[1] + (x2 - x1) * reach
     label = (middle[0] + bend[0]) / 2, (middle[1] + bend[1]) / 2
     return [_rim(start, bend), bend, _rim(end, bend)], label

@@ -53,7 +53,7 @@ def create_app(
         redoc_url=None,
         lifespan=lifespan,
     )
-    app.state.live, app.state.lanes, app.state.keys = live, Lanes(), keys
+    app.state.live, app.state.lanes, app.state.keys = live, Lanes(live), keys
     app.include_router(endpoints.router)
     for router in (pages.router, translation_page.router, *([sign_in.router] if keys else [])):
         app.include_router(router, include_in_schema=False)

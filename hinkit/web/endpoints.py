@@ -131,16 +131,17 @@ router = APIRouter(
 @router.get("/recommend", response_model=list[Recommendation])
 async def recommend(request: Request, asked: Annotated[_Recommend, Query()]) -> Response:
     """The best items for a user, or for a newcomer who has `items`, each with its reasons."""
+    shape = asked.model_dump(include={"top", "reasons", "include_seen"})
+    shape |= {"allow": asked.allow or None, "deny": asked.deny or None}
+    users = ",".join(asked.user).count(",") + 1
+    is_slow = asked.is_unusual or users > 1 or asked.top * asked.reasons > _QUICK_REASONS
+    if asked.user and not (asked.items or is_slow):
+        return _json(await request.app.state.lanes.lists.recommend(asked.user[0], shape))
 
     def work(kit: Snapshot) -> Response:
-        options = asked.options(kit)
-        options |= asked.model_dump(include={"top", "reasons", "include_seen"})
-        lists = {"allow": asked.allow or None, "deny": asked.deny or None}
-        return _json(kit.recommend(asked.user or None, **options | lists))
+        return _json(kit.recommend(asked.user or None, **asked.options(kit) | shape))
 
-    users = ",".join(asked.user).count(",") + 1
-    is_large = users > 1 or asked.top * asked.reasons > _QUICK_REASONS
-    return await answer(request, work, slow=asked.is_unusual or is_large)
+    return await answer(request, work, slow=is_slow)
 
 
 @router.get("/explain", response_model=Recommendation)
@@ -195,5 +196,5 @@ async def health(request: Request) -> Health:
 
 
 def _json(data: Any) -> Response:
-    """FastAPI would check every field again, which takes longer than recommending does."""
+    """As the command line encodes it. FastAPI would first check every field again."""
     return Response(msgspec.json.encode(data), media_type="application/json")

@@ -101,7 +101,7 @@ async def metapaths(request: Request) -> Response:
             translations={row.source: row for row in best.itertuples()},
         )
 
-    return await answer(request, work, slow=True)
+    return await answer(request, work)
 
 
 @router.get("/evaluation")

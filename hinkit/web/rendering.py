@@ -42,7 +42,7 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
 def _prose(text: str) -> Markup:
     """A message, with the commands in it set as code."""
-    return Markup(_COMMAND.sub(r"<code>\1</code>", escape(text)))
+    return Markup(_COMMAND.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def _cell(value: Any) -> str:

@@ -14,7 +14,7 @@ from hinkit.explain.records import Recommendation
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import format_path, parse_path
 from hinkit.network.pictures import NARROW_WIDTH, kinds_of, path_picture
-from hinkit.network.schema import Schema, Step
+from hinkit.network.schema import Step
 from hinkit.store.query import fill, literal
 from hinkit.web.cards import walks_figure
 from hinkit.web.lanes import answer
@@ -44,16 +44,18 @@ async def translate(
 
     def work(kit: Snapshot) -> Response:
         schema, text = kit.network.schema, (path or draft).strip()
-        values: dict[str, Any] = {"text": text, "user": user.strip(), **_builder(schema, None)}
+        values: dict[str, Any] = {"text": text, "user": user.strip(), **_builder(kit, None)}
         status = 200
         try:
             if text:
-                values |= _builder(schema, bounded_path(text, schema))
+                values |= _builder(kit, bounded_path(text, schema))
             if text and path:
                 values |= _translation(kit, text, to)
             if values.get("chosen"):
                 source, target = values["translation"].source, values["chosen"].path
-                values["trees"] = _trees(kit, source, target)
+                # A longer one was found by a search, and not by the translator.
+                if values["chosen"].probability is not None:
+                    values["trees"] = _trees(kit, source, target)
                 values |= _comparison(kit, source, target, values["user"])
         except NotFoundError as error:
             status, values["user_problem"] = 404, str(error)
@@ -62,18 +64,22 @@ async def translate(
         examples = [] if text else _examples(kit)
         return render(request, "translate", status, schema=schema, examples=examples, **values)
 
-    return await answer(request, work, slow=bool(path))
+    return await answer(request, work, slow=bool(path or draft))
 
 
-def _builder(schema: Schema, path: MetaPath | None) -> dict[str, Any]:
-    steps = path.steps if path else ()
+def _builder(kit: Snapshot, path: MetaPath | None) -> dict[str, Any]:
+    schema, steps = kit.network.schema, path.steps if path else ()
 
     def spelled(some: tuple[Step, ...]) -> str:
         return format_path(MetaPath(some), schema) if some else ""
 
     onward = schema.steps_from(path.end if path else schema.user) if len(steps) < MOST_STEPS else ()
+    cypher = None
+    if path and path.start == schema.user:
+        options: dict[str, Any] = {"top": 3, "weighted": True, "show_cypher": True}
+        cypher = kit.paths(spelled(steps), kit.typical_user, **options).cypher
     return {
-        "built": path and Figure.of(partial(path_picture, path, schema)),
+        "built": path and Figure.of(partial(path_picture, path, schema), cypher),
         "onward": [(step, spelled((*steps, step))) for step in onward],
         "back": spelled(steps[:-1]),
     }

@@ -53,8 +53,9 @@ def test_a_schema_of_any_size_shows_every_count_on_cards_that_lie_apart(count):
         [float(r.get(k)) for k in ("x", "y", "width", "height")] for r in parts(svg, "rect")
     )
     cards = cards[: 2 * count : 2]
+    left, top = map(float, parts(svg, "g")[0].get("transform")[len("translate(") : -1].split())
     for n, (x, y, width, height) in enumerate(cards):
-        assert 0 <= x <= ground[2] - width and 0 <= y <= ground[3] - height
+        assert 0 <= x + left <= ground[2] - width and 0 <= y + top <= ground[3] - height
         assert all(abs(x - o[0]) > width or abs(y - o[1]) > height for o in cards[:n])
 
 

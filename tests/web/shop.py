@@ -18,7 +18,7 @@ ODD_ID = "a/b?c=1&d,#'<b>"
 def shop_network(seed=0):
     rows = purchases(seed) + [(ODD_ID, f"p{item}", float(item)) for item in (0, 4, 8)]
     users = {f"u{n}": f"Shopper {n}" for n in range(USERS)} | {"u7": "Zoë Ångström"}
-    users |= {ODD_ID: MARKUP, "idle": "Idle"}
+    users |= {ODD_ID: MARKUP, "idle": "idle"}
     items = {f"p{n}": f"Thing {n} {MARKUP}" for n in range(ITEMS)}
     categories = [(item, f"{MARKUP}{n % CATEGORIES}") for n, item in enumerate(items)]
     listed = {

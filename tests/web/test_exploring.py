@@ -12,7 +12,13 @@ def kit(full_shop):
 
 @pytest.mark.parametrize(
     ("text", "first", "matches"),
-    [("ÅNGSTRÖM zoë", "u7", 1), (" u1 ", "u1", 11), ("shopper 2", "u2", 16), ("{{7*", ODD_ID, 1)],
+    [
+        ("ÅNGSTRÖM zoë", "u7", 1),
+        (" u1 ", "u1", 11),
+        ("shopper 2", "u2", 16),
+        ("{{7*", ODD_ID, 1),
+        ("User idle", "idle", 1),
+    ],
 )
 def test_users_are_found_by_name_or_id_with_the_exact_match_first(kit, text, first, matches):
     found = kit.find_users(text, top=3)

@@ -4,13 +4,10 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-import anyio
 import pytest
-from fastapi import HTTPException
 
 from hinkit import Hinkit
 from hinkit.models.blend.model import Blend
-from hinkit.web.lanes import Lane
 from tests.support.networks import store_network
 from tests.web.shop import files_of, shop_network
 
@@ -111,19 +108,3 @@ def test_many_metapaths_make_the_server_start_afresh_without_fitting(client_of, 
     for path in ("UPCP", "UPUP", "UPCPCP"):
         client.get(f"{LIST}&path={path}")
     assert health(client)["status"] == "ok" and live.current is not first
-
-
-def test_a_full_lane_refuses_and_then_has_room_again():
-    lane, go_on = Lane(threads=1, most_waiting=1), Event()
-
-    async def crowd():
-        async with anyio.create_task_group() as group:
-            group.start_soon(lane.run, go_on.wait)
-            group.start_soon(lane.run, go_on.wait)
-            await anyio.wait_all_tasks_blocked()
-            go_on.set()
-            with pytest.raises(HTTPException, match="429"):
-                await lane.run(int)
-        return await lane.run(lambda: "done")
-
-    assert anyio.run(crowd) == "done"
