@@ -1,5 +1,6 @@
 """The `derive` table of a relation in `network.toml`: what it may say, and what that means."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any
@@ -79,9 +80,13 @@ def with_derivations(
 
 def _derived(relation: Relation, derivation: Neighbours | Factors, target: Relation) -> Relation:
     phrase = relation.phrase
-    if phrase is None and isinstance(derivation, Factors):
-        verb = "leans towards" if relation.source == target.source else "has"
-        phrase = f"{verb} the {'stand-in ' * derivation.are_stand_ins}look"
+    if isinstance(derivation, Factors):
+        # A factor's name needs the noun before it, and no phrase may hide a stand-in.
+        verb = phrase or ("leans towards" if relation.source == target.source else "shows")
+        noun = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", relation.target.name).lower()
+        if derivation.are_stand_ins:
+            noun = "stand-in " + re.sub(r"^stand.?in ", "", noun)
+        phrase = f"{verb.partition(' the ')[0]} the {noun}"
     return replace(relation, derivation=derivation, phrase=phrase)
 
 

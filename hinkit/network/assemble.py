@@ -58,12 +58,13 @@ def assemble(
             following[relation] = owned[np.lexsort((owned.keys, edge_of_row))]
     for relation in schema.relations:
         if isinstance(factors := relation.derivation, Factors) and relation.source == schema.item:
+            items = nodes[schema.item]
             if factors.are_stand_ins:
-                found = _stand_ins(factors, schema, len(nodes[schema.item]), edges)
+                found = _stand_ins(factors, schema, len(items), edges)
             else:
                 assert features, "visual factors need features"
-                found = features(relation, nodes[schema.item])
-            nodes[relation.target], edges[relation] = cluster_items(found, factors)
+                found = features(relation, items)
+            nodes[relation.target], edges[relation] = cluster_items(found, factors, items)
     for relation in schema.relations:
         if follows_from_target(relation, schema):
             edges[relation] = derive(relation, edges[schema.target], schema, nodes, edges)

@@ -24,8 +24,13 @@ class ItemFeatures:
     vectors: Floats
 
 
-def cluster_items(features: ItemFeatures, factors: Factors) -> tuple[Nodes, Memberships]:
-    """The factors, numbered from the largest, and the one that each item belongs to."""
+def cluster_items(
+    features: ItemFeatures, factors: Factors, items: Nodes
+) -> tuple[Nodes, Memberships]:
+    """The factors and the one that each item belongs to.
+
+    They are numbered from the largest, and each is named after the item nearest its centre.
+    """
     from threadpoolctl import threadpool_limits
 
     # Centring spares float32 the common part of the vectors, which distances do not depend on.
@@ -41,9 +46,13 @@ def cluster_items(features: ItemFeatures, factors: Factors) -> tuple[Nodes, Memb
     remote = remote[:, np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
     prefix = "stand-in " if factors.are_stand_ins else ""
     ids = pa.array([f"{prefix}{n + 1}" for n in range(remote.shape[1])], pa.large_string())
-    return Nodes(ids, ids), Memberships(
+    labels = remote.argmin(axis=1)
+    order = np.lexsort((remote.min(axis=1) + np.einsum("ij,ij->i", points, points), labels))
+    central = features.items[order[np.searchsorted(labels[order], np.arange(len(ids)))]]
+    names = pa.array([f"typified by {name}" for name in items.names_of(central)], ids.type)
+    return Nodes(ids, names), Memberships(
         source=features.items.astype(np.int32),
-        target=remote.argmin(axis=1).astype(np.int32),
+        target=labels.astype(np.int32),
         count=np.ones(len(remote), np.int32),
         remoteness=np.ascontiguousarray(remote),
     )

@@ -39,6 +39,7 @@ derive = { DERIVE }
 from = { type = "User" }
 to = { type = "Look" }
 derive = { mean_of = "HAS_LOOK" }
+phrase = "favours"
 """
 # Product n is of the kind n % 3. Each customer buys two of one kind and one of the next.
 ORDERS = "customer,sku,category\n" + "".join(
@@ -222,7 +223,7 @@ def test_stand_ins_are_labelled_wherever_they_appear(run, tmp_path):
     assert label in run("info", "--json").json["stand_ins"]
     for path in ("UVP", "UPVP", "UVUP"):
         first = run("recommend", "u0", "--path", path, "--json").json[0]
-        assert "stand-in" in first["reasons"][0]["sentence"]
+        assert "the stand-in look typified by p" in first["reasons"][0]["sentence"]
 
 
 @pytest.mark.parametrize("store", ["embedded", "neo4j"])

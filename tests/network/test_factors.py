@@ -49,6 +49,11 @@ def test_items_and_users_are_joined_to_the_nearest_centre(training):
         return min(range(5), key=lambda n: np.linalg.norm(VECTORS[items].mean(axis=0) - centres[n]))
 
     assert factor_of == {item: nearest([item]) for item in FEATURED}
+    central = [
+        min(items, key=lambda item: np.linalg.norm(VECTORS[item] - centre))
+        for items, centre in zip(members, centres, strict=True)
+    ]
+    assert view.network.nodes[LOOK].names.to_pylist() == [f"typified by {n}" for n in central]
     owned = [np.intersect1d(row.nonzero()[0], FEATURED) for row in view.interactions.toarray()]
     expected = {user: nearest(items) for user, items in enumerate(owned) if len(items)}
     assert as_dict(view.edges(LEANS_TO)) == expected and 25 not in expected
@@ -95,7 +100,7 @@ def test_stand_ins_group_items_with_the_same_attributes_and_say_what_they_are():
     network = network_of({BOUGHT: [("u", "0")], IN_CATEGORY: categories, stand_in: None})
     factor_of = as_dict(network.edges[stand_in])
     assert factor_of == {item: factor_of[item % 2] for item in range(6)}
-    assert network.nodes[LOOK].names.to_pylist() == ["stand-in 1", "stand-in 2"]
+    assert network.nodes[LOOK].ids.to_pylist() == ["stand-in 1", "stand-in 2"]
     assert "IN_CATEGORY, not from pictures" in network.schema.stand_ins
     assert shop().schema.stand_ins is None
 
