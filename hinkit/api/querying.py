@@ -18,6 +18,8 @@ from hinkit.network.view import View
 from hinkit.paths.engine import EngineName, exact
 from hinkit.paths.instances import WalkFinder
 from hinkit.paths.queries import PathQueries
+from hinkit.progress import log
+from hinkit.settings import NonNegative, Settings
 from hinkit.store.opening import store_kind, store_naming, store_uri
 from hinkit.store.query import Query
 from hinkit.store.store import TIMEOUT_SECONDS, MismatchError, StoreKind
@@ -76,6 +78,12 @@ class Paths:
     cypher: str | None = None
 
 
+class _Thresholds(Settings, frozen=True):
+    readability: NonNegative = Explainability.readability
+    credibility: NonNegative = Explainability.credibility
+    diversity: NonNegative = Explainability.diversity
+
+
 class Querying(ApiBase):
     def info(self) -> Info:
         """What is in the workspace."""
@@ -111,9 +119,15 @@ class Querying(ApiBase):
             return (False if isinstance(error, MismatchError) else None), str(error)
         return True, None
 
-    def metapaths(self, *, max_length: int = 8) -> pd.DataFrame:
-        """The meta-paths from users to items, from length 2, with how explainable each is."""
-        schema, rule = self.view.schema, Explainability()
+    def metapaths(self, *, max_length: int = 8, **thresholds: float) -> pd.DataFrame:
+        """The meta-paths from users to items, from length 2, with how explainable each is.
+
+        An explainable one exceeds the thresholds `readability` (0.25), `credibility` (0) and
+        `diversity` (0.25).
+        """
+        schema, rule = self.view.schema, Explainability(**_Thresholds.build(thresholds).as_dict())
+        if schema.stand_ins:
+            log.info(schema.stand_ins)
         measures = (len, readability, credibility, diversity, rule.holds)
         return pd.DataFrame(
             [

@@ -1,7 +1,9 @@
 """Translating meta-paths."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 from hinkit.api.translators import Translators
 from hinkit.errors import InputError
@@ -11,11 +13,19 @@ from hinkit.network.measures import candidates, credibility, diversity, readabil
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import format_path, parse_user_item_path
 from hinkit.network.schema import Schema
+from hinkit.progress import progress
 from hinkit.settings import Count, Seed, Settings
-from hinkit.translation.base import Decode, Proposal
+from hinkit.translation.base import Decode
 from hinkit.translation.results import Suggestion, Translation
 from hinkit.translation.table import DEFAULT_TRANSLATOR, TRANSLATORS
 from hinkit.translation.trained import translator_class
+
+if TYPE_CHECKING:
+    from hinkit.translation.faithful_search import FaithfulSearch
+
+# From this sameness on, nearly everyone is said to get the same list.
+SAME_LIST = 0.8
+_NO_CANDIDATE = "No short, explainable meta-path keeps to its node types."
 
 
 class _Options(Settings, frozen=True):
@@ -37,56 +47,104 @@ class Translating(Translators):
     ) -> list[Translation]:
         """Suggest up to `top` (3) short meta-paths for each long one, the most faithful first.
 
+        Where none is faithful, the shortest faithful ones of any length are added as `longer`.
         Pairs are mined and the translator is trained on first use. Without `check` no fidelity is
         measured, and the order is by probability. `decode="sample"` is the paper's sampling.
         """
         options = _Options.build({"top": top, "decode": decode, "seed": seed})
         if model not in TRANSLATORS:
             translator_class(model)
-        schema = self.network.schema
+        schema = self._schema()
         texts = [paths] if isinstance(paths, str) else list(paths)
         if not texts:
             raise InputError("No meta-path was given. `hinkit metapaths` lists them.")
         sources = [parse_user_item_path(text, schema) for text in texts]
+        check = check and self._can_measure()
         mining = self._mining_settings()
         given = self._saved_task(model)
         targets = given.targets if given else mining.explainability.targets(schema)
-        translator = cache(lambda: self._translator(model, options.seed))
-
-        def suggest(source: MetaPath) -> tuple[list[Suggestion], str | None]:
-            if len(source) <= mining.short_length:
-                return [], "It is already short, and needs no translation."
-            allowed = candidates(source, targets)
-            if not allowed:
-                return [], "No short, explainable meta-path keeps to its node types."
-            proposals = translator().propose(source, options.decode)
-            checks = dict(zip(allowed, self._check(source, allowed), strict=True)) if check else {}
-            found = [_suggestion(proposal, checks, schema) for proposal in proposals]
-            found.sort(key=lambda suggestion: -(suggestion.fidelity or 0))
-            return found[: options.top], _note(found, checks, mining.rule)
-
-        return [
-            Translation(
-                format_path(source, schema), describe_path(source, schema), *suggest(source)
-            )
+        allowed = {
+            source: candidates(source, targets)
             for source in sources
-        ]
+            if len(source) > mining.short_length
+        }
+        translator = self._translator(model, options.seed) if any(allowed.values()) else None
+        # Under another rule or recommender, the search would answer another question.
+        searches = check and (mining.rule, mining.recommender) == ("faithful", "pathcount")
+
+        @cache
+        def search() -> "FaithfulSearch":
+            from hinkit.translation.faithful_search import FaithfulSearch
+
+            return FaithfulSearch(self.view, mining)
+
+        def measure(source: MetaPath) -> dict[MetaPath, Check]:
+            if searches:
+                return search().check_short(source, allowed[source])
+            return dict(zip(allowed[source], self._check(source, allowed[source]), strict=True))
+
+        def translate_one(source: MetaPath) -> Translation:
+            result = Translation(format_path(source, schema), describe_path(source, schema), [])
+            if source not in allowed:
+                return replace(result, note="It is already short, and needs no translation.")
+            found, checks = [], {}
+            if translator and allowed[source]:
+                checks = measure(source) if check else {}
+                for path, probability in translator.propose(source, options.decode):
+                    assert path is not None, "an improper output is no candidate"
+                    found.append(_suggestion(path, schema, checks.get(path), probability))
+                found.sort(key=lambda suggestion: -(suggestion.fidelity or 0))
+            result = replace(
+                result,
+                translations=found[: options.top],
+                note=_note(found, checks, mining.rule) if allowed[source] else _NO_CANDIDATE,
+                answer="short" if any(one.comparable for one in checks.values()) else None,
+            )
+            return _completed(result, source, search(), schema, options.top) if searches else result
+
+        results = []
+        with progress("Translating", len(sources)) as advance:
+            for source in sources:
+                results.append(translate_one(source))
+                advance(1)
+        return results
 
 
-def _suggestion(proposal: Proposal, checks: dict[MetaPath, Check], schema: Schema) -> Suggestion:
-    path = proposal.path
-    assert path is not None, "an improper output is no candidate"
-    check = checks.get(path)
+def _suggestion(
+    path: MetaPath, schema: Schema, check: Check | None, probability: float | None = None
+) -> Suggestion:
     return Suggestion(
         path=format_path(path, schema),
         sentence=describe_path(path, schema),
-        probability=proposal.probability,
+        probability=probability,
         fidelity=check.fidelity if check else None,
         comparable=check.comparable if check else None,
         readability=readability(path),
         credibility=credibility(path),
         diversity=diversity(path),
     )
+
+
+def _completed(
+    result: Translation, source: MetaPath, search: "FaithfulSearch", schema: Schema, top: int
+) -> Translation:
+    """With the shortest faithful paths if no short one is, and with how alike the lists are."""
+    notes = [result.note]
+    if not result.answer and (found := search.shortest(source)):
+        longer = [_suggestion(path, schema, Check(found[path], True)) for path in found][:top]
+        result = replace(result, answer="longer", longer=longer)
+        notes.append(
+            f"The shortest faithful one is {longer[0].path}, of {len(next(iter(found)))} steps."
+        )
+    sameness = search.sameness(source)
+    if same_list := sameness is not None and sameness >= SAME_LIST:
+        result = replace(result, answer=result.answer or "same-list")
+        notes.append(
+            f"{result.source} gives nearly everyone the same list (sameness {sameness:.2f}), so "
+            "it says little about any one user."
+        )
+    note = " ".join(filter(None, notes)) or None
+    return replace(result, note=note, sameness=sameness, same_list=same_list)
 
 
 def _note(found: list[Suggestion], checks: dict[MetaPath, Check], rule: str) -> str | None:

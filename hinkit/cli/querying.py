@@ -64,9 +64,12 @@ def print_info(info: "Info") -> None:
 
 @command
 @click.option("--max-length", type=int, help="The most steps in a meta-path.  [default: 8]")
-def metapaths(max_length: int | None, as_json: bool) -> None:
+@click.option("--readability", type=float, help="What an explainable one exceeds.  [default: 0.25]")
+@click.option("--credibility", type=float, help="Likewise.  [default: 0]")
+@click.option("--diversity", type=float, help="Likewise.  [default: 0.25]")
+def metapaths(as_json: bool, **options: Any) -> None:
     """List the meta-paths from users to items."""
-    listed = api().metapaths(**given(max_length=max_length))
+    listed = api().metapaths(**given(**options))
     if as_json:
         print_json(listed)
     else:

@@ -33,7 +33,7 @@ def translate(paths: tuple[str, ...], no_check: bool, as_json: bool, **options: 
 
     Pairs are mined and the translator is trained on first use. Fidelity is the share of the long
     path's top 10 that the short path also recommends. R, C and D are readability, credibility and
-    diversity.
+    diversity. Where no short path is faithful, the shortest faithful one of any length is offered.
     """
     translations = api().translate(paths, check=not no_check, **given(**options))
     (print_json if as_json else print_translations)(translations)
@@ -46,16 +46,21 @@ def print_translations(translations: "list[Translation]") -> None:
         print_text(f"{translation.source}: {translation.sentence}", bold=True)
         if translation.note:
             print_text(translation.note)
-        if translation.translations:
+        if suggestions := translation.longer + translation.translations:
             print_text()
             print_table(
                 ["path", "fidelity", "comparable", "probability", "R", "C", "D", "in words"],
                 (
                     (
-                        *(one.path, one.fidelity, one.comparable, round(one.probability, 4)),
+                        *(
+                            one.path,
+                            one.fidelity,
+                            one.comparable,
+                            one.probability and round(one.probability, 4),
+                        ),
                         *(one.readability, one.credibility, one.diversity, one.sentence),
                     )
-                    for one in translation.translations
+                    for one in suggestions
                 ),
             )
 

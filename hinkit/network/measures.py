@@ -30,14 +30,19 @@ class Explainability:
 
     def holds(self, path: MetaPath) -> bool:
         return (
-            readability(path) > self.readability
-            and credibility(path) > self.credibility
-            and diversity(path) > self.diversity
+            _exceeds(readability(path), self.readability)
+            and _exceeds(credibility(path), self.credibility)
+            and _exceeds(diversity(path), self.diversity)
         )
 
     def targets(self, schema: Schema) -> list[MetaPath]:
         """The short, explainable meta-paths: all that a translation can be."""
         return [path for path in list_metapaths(schema, self.short_length) if self.holds(path)]
+
+
+def _exceeds(measure: float, threshold: float) -> bool:
+    """In floating point 0.8 times 0.8 is above 0.64, and it must not pass for that."""
+    return measure > threshold and not math.isclose(measure, threshold, rel_tol=1e-12)
 
 
 def candidates(source: MetaPath, targets: list[MetaPath]) -> list[MetaPath]:

@@ -47,8 +47,8 @@ def list_metapaths(schema: Schema, max_length: int, min_length: int = 2) -> list
         raise InputError(
             f"The maximum length {max_length} is out of range. Use {min_length} to {MAX_LENGTH}."
         )
+    _refuse_too_many(count_metapaths(schema, max_length), min_length)
     ways = _ways_to_item(schema, max_length)
-    _refuse_too_many([ways[length][schema.user] for length in range(max_length + 1)], min_length)
     found: list[MetaPath] = []
     for length in range(min_length, max_length + 1):
         prefixes: list[tuple[Step, ...]] = [()]
@@ -64,6 +64,11 @@ def list_metapaths(schema: Schema, max_length: int, min_length: int = 2) -> list
             ]
         found += map(MetaPath, prefixes)
     return found
+
+
+def count_metapaths(schema: Schema, max_length: int) -> list[int]:
+    """How many meta-paths of each length, from 0, lead from the user type to the item type."""
+    return [ways[schema.user] for ways in _ways_to_item(schema, max_length)]
 
 
 def _ways_to_item(schema: Schema, max_length: int) -> list[Counter[NodeType]]:

@@ -1,16 +1,20 @@
 """What translating, and training a translator, return."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A short meta-path. `fidelity` and `comparable` are None where nothing was measured."""
+    """A meta-path to use for a longer one.
+
+    `fidelity` and `comparable` are None where nothing was measured, and `probability` where the
+    path was found by measuring, not by the translator.
+    """
 
     path: str
     sentence: str
-    probability: float
+    probability: float | None
     fidelity: float | None
     comparable: bool | None
     readability: float
@@ -20,12 +24,21 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Translation:
-    """`note` says why there is no suggestion, or why none of them should be trusted."""
+    """`translations` are short. Where none is faithful, `longer` has the shortest paths that are.
+
+    `sameness` is how far one list for all users gives the source's recommendations, and
+    `same_list` whether that is nearly all the way. `answer` names the first of these three that
+    says what the source does. `note` tells in words what the short paths do not.
+    """
 
     source: str
     sentence: str
     translations: list[Suggestion]
     note: str | None = None
+    answer: Literal["short", "longer", "same-list"] | None = None
+    longer: list[Suggestion] = field(default_factory=list)
+    sameness: float | None = None
+    same_list: bool = False
 
 
 @dataclass(frozen=True)
