@@ -4,6 +4,7 @@ from hinkit.api.browsing import Browsing
 from hinkit.api.demo import Demo
 from hinkit.api.embedding import Embedding
 from hinkit.api.evaluating import Evaluating
+from hinkit.api.exploring import Exploring
 from hinkit.api.loading import Loading
 from hinkit.api.mining import Mining
 from hinkit.api.querying import Querying
@@ -13,6 +14,7 @@ from hinkit.api.translating import Translating
 
 
 class Hinkit(
+    Exploring,
     Demo,
     Browsing,
     Evaluating,

@@ -3,14 +3,11 @@
 import json
 import multiprocessing
 import os
-import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from urllib.error import URLError
-from urllib.request import urlopen
+from urllib.request import ProxyHandler, build_opener
 
 import hinkit
 
@@ -34,11 +31,21 @@ def top_items():
 
 
 def check_server(expected):
-    with subprocess.Popen([COMMAND, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE) as server:
+    with subprocess.Popen([COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
         try:
-            address = json.loads(server.stdout.readline())["url"]
+            address = server.stdout.readline().decode().split()[-1]
+            get = build_opener(ProxyHandler({})).open
+            assert b"<svg" in get(address, timeout=60).read()
+            records = json.load(get(f"{address}api/recommend?user=1&top=3", timeout=60))
+            assert [record["item"] for record in records] == expected
         finally:
             server.terminate()
+
+
+def check_missing_extra():
+    command = [COMMAND, "mine-pairs", "--scheduler", "tcp://127.0.0.1:1"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2 and "pip install '.[dask]'" in done.stderr, done.stderr
 
 
 def main():
@@ -47,6 +54,8 @@ def main():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         expected = pool.apply(top_items)
     assert len(expected) == 3
+    check_server(expected)
+    check_missing_extra()
 
 
 if __name__ == "__main__":
