@@ -1,5 +1,6 @@
 """`network.toml`: what it may say, and the schema that it describes."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -96,13 +97,16 @@ _INNER: dict[str, type[msgspec.Struct]] = {
 def read_toml(path: Path) -> dict[str, Any]:
     require_file(path)
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        return tomllib.loads(text := path.read_text("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{str(path)!r} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
+        # Quoting the line shows what an editor hides, such as a no-break space.
+        found = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(found[1]) - 1][:100] if found else None
         raise InputError(
-            f"{str(path)!r} is not valid TOML: {error}. Put text in straight quotes, and write "
-            "paths with forward slashes."
+            f"{str(path)!r} is not valid TOML: {error}.{f' It reads {line!r}.' * bool(line)} Use "
+            "plain spaces, put text in straight quotes, and write paths with forward slashes."
         ) from None
 
 

@@ -40,9 +40,10 @@ def read_table(
     require_file(path, folder_too=ending in _PARQUET)
     if ending in _PARQUET:
         return _parquet_table(path, name, layout)
-    if ending in _NO_TABLES:
+    inner = Path(path.stem).suffix.lower() if ending == ".gz" else ending
+    if inner in _NO_TABLES:
         raise InputError(
-            f"{name} is a {ending} file. Unpack or convert it: hinkit reads delimited text "
+            f"{name} is a {inner} file. Unpack or convert it: hinkit reads delimited text "
             "(plain or .gz), Parquet and spreadsheets."
         )
     is_numbered = bool(wanted) and all(map(is_position, wanted))
