@@ -14,6 +14,7 @@ from hinkit.progress import counted
 from hinkit.workspace.atomic import replacing
 
 NOT_RUN = "not run"
+_UNWRAPPED_LETTERS = 24
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -58,6 +59,7 @@ class Table:
 
         def cell(tag: str, column: str, text: str, *styles: str) -> str:
             styles += ("number",) * pd.api.types.is_numeric_dtype(frame[column])
+            styles += ("short",) * (tag == "td" and len(text) <= _UNWRAPPED_LETTERS)
             styles += ("faint",) * (column in self.quoted)
             return f'<{tag} class="{" ".join(styles)}">{escape(text)}</{tag}>'
 
@@ -116,10 +118,12 @@ def write_report(folder: Path, title: str, sections: Sequence[Section]) -> Repor
     for table in tables:
         with replacing(folder / f"{table.name}.csv") as scratch:
             table.frame.to_csv(scratch, index=False)
-    body = "\n".join(
-        "\n".join([f"<h2>{escape(section.title)}</h2>", *(b.html() for b in section.blocks)])
-        for section in sections
-    )
+    links, parts = [], []
+    for number, section in enumerate(sections, start=1):
+        links.append(f'<a href="#section-{number}">{escape(section.title)}</a>')
+        parts.append(f'<h2 id="section-{number}">{escape(section.title)}</h2>')
+        parts += [block.html() for block in section.blocks]
+    body = "\n".join(["<nav>", *links, "</nav>", *parts])
     style = (resources.files("hinkit.studies") / "report.css").read_text("utf-8")
     with replacing(page := folder / "report.html") as scratch:
         scratch.write_text(_PAGE.format(title=escape(title), style=style, body=body), "utf-8")

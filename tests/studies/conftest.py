@@ -28,3 +28,31 @@ def sets(tmp_path_factory):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
     return folder
+
+
+@pytest.fixture(scope="session")
+def tagged(tmp_path_factory):
+    """Made-up data in the files of HetRec's MovieLens. There is no Amazon."""
+    folder, rng = tmp_path_factory.mktemp("tagged"), np.random.default_rng(0)
+    movies = range(150)
+    taggings = [
+        (user, movie, 1, 10**12 + rng.integers(10**9))
+        for user in range(USERS)
+        for movie in rng.choice(movies[user % 3 :: 3], 10 + user // 3, replace=False)
+    ]
+    files = {
+        "movies.dat": ("id title", [(m, f"Movie {m}") for m in movies]),
+        "movie_genres.dat": ("movieID genre", [(m, f"genre {m % 3}") for m in movies]),
+        "movie_actors.dat": ("movieID actorID actorName", [(m, m % 21, "A") for m in movies]),
+        "movie_directors.dat": (
+            "movieID directorID directorName",
+            [(m, m // 5, "D") for m in movies],
+        ),
+        "movie_tags.dat": ("movieID tagID", [(m, m % 11) for m in movies]),
+        "tags.dat": ("id value", [(tag, f"tag {tag}") for tag in range(11)]),
+        "user_taggedmovies-timestamps.dat": ("userID movieID tagID timestamp", taggings),
+    }
+    for name, (header, rows) in files.items():
+        lines = ("\t".join(map(str, row)) + "\n" for row in (header.split(), *rows))
+        (folder / name).write_text("".join(lines))
+    return folder

@@ -21,7 +21,7 @@ def test_text_stays_text_everywhere(tmp_path):
     blocks = [Text(MARKUP), Table("one", MARKUP, pd.DataFrame({MARKUP: [MARKUP]})), charts]
     page = write_report(tmp_path, MARKUP, [Section(MARKUP, blocks)]).page.read_text("utf-8")
     assert "<b>" not in page
-    assert page.count("&lt;b&gt;&quot;R&amp;D&quot;&lt;/b&gt;") == 16
+    assert page.count("&lt;b&gt;&quot;R&amp;D&quot;&lt;/b&gt;") == 17
     assert pd.read_csv(tmp_path / "one.csv").to_dict("list") == {MARKUP: [MARKUP]}
 
 

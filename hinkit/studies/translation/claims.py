@@ -13,7 +13,7 @@ from hinkit.studies.translation.findings import PAIRS_OF_RULE, Findings
 from hinkit.studies.translation.networks import SETS
 from hinkit.studies.translation.plan import RULES, Fit, with_samples
 
-HELD, FAILED, LEVEL = "held", "did not hold", "no clear difference"
+HELD, FAILED, LEVEL = "held", "did not hold", "unclear"
 # A gain in accuracy below this counts as having levelled off.
 _NEGLIGIBLE = 0.01
 
@@ -48,7 +48,7 @@ class Cell(NamedTuple):
         )
         above = [one > rival for one, rival in zip(ones, others, strict=False)]
         verdict, evidence = _is_positive(gap, f"{model} minus {other}")
-        return Verdict(verdict, f"{evidence}; above with {sum(above)} of {len(above)} seeds")
+        return Verdict(verdict, f"{evidence}; seeds above: {sum(above)} of {len(above)}")
 
     def gain(self, fewer: int, more: int) -> pd.Series:
         """In accuracy from more draws, as a mean of the paper's two models."""
@@ -93,7 +93,9 @@ def _rises(cell: Cell) -> Verdict:
 def _levels_off(cell: Cell) -> Verdict:
     fewer, more = paper.CHOSEN_SAMPLES, paper.SAMPLES[-1]
     gain = cell.gain(fewer, more).mean()
-    return Verdict(HELD if gain < _NEGLIGIBLE else FAILED, f"from {fewer} to {more}: {gain:+.4f}")
+    return Verdict(
+        HELD if abs(gain) < _NEGLIGIBLE else FAILED, f"from {fewer} to {more}: {gain:+.4f}"
+    )
 
 
 CLAIMS: dict[str, Callable[[Cell], Verdict]] = {
@@ -118,9 +120,10 @@ def claims(found: Findings) -> Section:
     blocks: list[Block] = [
         Text(
             "A claim that one figure is above another held, or did not, when a two-tailed paired "
-            f"t-test over the test sources says so at {1 - CONFIDENCE:.2f}. mt-tf is set against "
+            f"t-test over the test sources says so at {1 - CONFIDENCE:.2f}, and is else "
+            "unclear. “Seeds above” counts the seeds with which it is above. mt-tf is set against "
             "the most accurate of the other five. Accuracy is the mean of HR and Recall at 1 to 5, "
-            f"and it has levelled off if it gains less than {_NEGLIGIBLE}. The paper made its "
+            f"and it has levelled off if it moves by less than {_NEGLIGIBLE}. The paper made its "
             "claims about its own rule; the second table shows whether they carry over."
         )
     ]

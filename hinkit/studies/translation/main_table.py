@@ -45,7 +45,7 @@ def accuracy(found: Findings) -> Section:
         "readability and diversity of the proper outputs at 1 to 5; the CSV files have every N. "
         "“exact hr@1” ranks only the source's candidates, as hinkit does outside this study, and "
         "“fidelity” is that of the first of them, under pathcount. The two rules have different "
-        "test sources and right answers, so only fidelity says which pairs are the better."
+        "test sources and right answers, so their accuracies cannot be compared."
     )
     return Section("The six models", [legend, Charts(charts), *tables])
 

@@ -15,7 +15,8 @@ _PARAGRAPHS = (
     "systems” (ACM Transactions on Recommender Systems 3(2)), measured with hinkit.",
     "A long meta-path, the source, is paired with the short ones that can stand in for it, its "
     "targets. The paper's pairs come from its recommender, metapath2vec with nearest neighbours, "
-    "and its rule: MAP@100 differs by under 0.0001, or Recall@100 by under 0.01. The faithful "
+    "and its rule: MAP@100 differs by under 0.0001, or Recall@100 by under 0.01. They are "
+    "mined here, since the authors' files are not public. The faithful "
     "pairs come from hinkit's defaults: degree-weighted path counts (pathcount), and a target "
     "whose top 10 overlaps the source's by at least 0.1 more than chance, and by at least 0.75 of "
     "what the best candidate's does.",
@@ -40,7 +41,6 @@ def method(networks: Networks, found: Findings, unfinished: list[Text]) -> Secti
             "users scored": row["protocol"]["users"],
             "of them with a hold-out": row["protocol"]["users_with_held_out"],
             "up to length": row["protocol"]["max_length"],
-            "CPU seconds": round(row["cpu_seconds"]),
         }
         for run, row in found.results.items()
         if isinstance(run, Mining)

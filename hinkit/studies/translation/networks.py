@@ -12,17 +12,25 @@ from hinkit.network.parts import Nodes
 
 @dataclass(frozen=True)
 class DataSet:
-    # It labels every table and chart, so none shows V without saying what it is.
-    title: str
+    name: str
     recipe: str
+
+    @property
+    def title(self) -> str:
+        """It labels every measured figure, so none shows V without saying what it is."""
+        return f"{self.name} (stand-in V)"
+
+    @property
+    def printed(self) -> str:
+        return f"{self.name}, in the paper"
 
     def load(self, folder: Path) -> Network:
         return load_network(self.recipe, folder, {}, {})[0]
 
 
 SETS = {
-    "movielens": DataSet("MovieLens (stand-in V)", "hetrec-movielens-stand-in"),
-    "amazon": DataSet("Amazon (stand-in V)", "amazon-clothing-stand-in"),
+    "movielens": DataSet("MovieLens", "hetrec-movielens-stand-in"),
+    "amazon": DataSet("Amazon", "amazon-clothing-stand-in"),
 }
 
 

@@ -23,9 +23,9 @@ def mined(found: Findings) -> Section:
     spreads: list[Row] = []
     files: list[Block] = []
     for name, title, rule in cells():
-        label = {"network": title, "pairs of": PAIRS_OF_RULE[rule]}
+        label = {"network": title, "rule": rule}
         if rule == "paper":
-            sizes.append(label | {"pairs of": "as printed in the paper"} | paper.PAIR_COUNTS[name])
+            sizes.append(label | {"network": SETS[name].printed} | paper.PAIR_COUNTS[name])
         if (row := found.results.get(Mining(name, RULES[rule]))) is None:
             sizes.append(label)
             spreads.append(label)
@@ -42,9 +42,9 @@ def mined(found: Findings) -> Section:
         caption = f"{title}, {PAIRS_OF_RULE[rule]}"
         files.append(Attachment(f"pairs-{name}-{rule}", caption, pairs.assign(network=title)))
     numbers = list(map(str, range(_MOST_TARGETS + 1)))
-    spread = pd.DataFrame(spreads, columns=["network", "pairs of", *numbers])
+    spread = pd.DataFrame(spreads, columns=["network", "rule", *numbers])
     charts = [
-        line_chart(f"{title}: sources", own.set_index("pairs of")[numbers].T.rename_axis("targets"))
+        line_chart(f"{title}: sources", own.set_index("rule")[numbers].T.rename_axis("targets"))
         for title, own in spread.dropna().groupby("network", sort=False)
     ]
     by_targets = "Sources by their number of targets"

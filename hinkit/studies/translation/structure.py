@@ -36,7 +36,7 @@ def data(networks: Networks, seed: int) -> Section:
         "The training part of each network, without nodes that have no edge. A fifth of each "
         "user's pairs is held out: the latest on MovieLens, and a random choice on Amazon. The "
         "Amazon files have no ratings, so the paper's five-star filter is not applied, and their "
-        "bought-together lists are shorter than the paper's."
+        "bought-together lists are shorter than the paper's. The paper's V comes from pictures."
     )
     leaks = [
         Text(f"{SETS[name].title}: {network.conventions.leak}", is_warning=True)
@@ -52,9 +52,9 @@ def meta_paths(networks: Networks) -> Section:
         schema, label = network.schema, {"network": SETS[name].title}
         counts = Counter(map(len, list_metapaths(schema, paper.MAX_LENGTH)))
         quoted = dict(enumerate(paper.PATHS_BY_LENGTH[name], start=2))
-        for source, by_length in (("hinkit", counts), ("paper", quoted)):
+        for title, by_length in ((SETS[name].title, counts), (SETS[name].printed, quoted)):
             row = {str(length): by_length[length] for length in quoted}
-            lengths.append(label | {"from": source, **row, "all": sum(row.values())})
+            lengths.append({"network": title, **row, "all": sum(row.values())})
         found = [format_path(path, schema) for path in Explainability().targets(schema)]
         is_same = set(found) == set(paper.TARGETS[name])
         targets.append(
