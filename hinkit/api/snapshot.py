@@ -56,6 +56,7 @@ class Snapshot(Exploring, Evaluating, Recommending, Translating, Querying):
         self.typical_user = self.network.users.ids_of([typical_user(self.view)])[0]
         # Measuring a translation takes far longer than anything else on its page.
         self.cached_translate = lru_cache(_MOST_EXTRA_RESULTS)(self.translate)
+        self.problem: str | None = None
         self._may_fit = True
         self.problem = self._ready_the_model()
         self._may_fit = False
@@ -82,8 +83,11 @@ class Snapshot(Exploring, Evaluating, Recommending, Translating, Querying):
         try:
             self._measure_translations(self._recommender(self.view, None))
             self.recommend(self.typical_user)
-        except (HinkitError, OSError, MemoryError) as error:
-            return str(error) or "Out of memory."
+        except HinkitError as error:
+            return str(error)
+        # A user's own model can raise anything, and the rest of the snapshot is still of use.
+        except Exception as error:
+            return f"The model {self.model} failed: {error!r}"
         return None
 
     def _open(self) -> _Opened:
@@ -107,7 +111,10 @@ class Snapshot(Exploring, Evaluating, Recommending, Translating, Querying):
         known = dict.fromkeys((self.model, *MODELS))
         if model is not None and model not in known:
             raise InputError(f"Unknown model {model!r}. {choices(model, known, len(known))}")
-        return super()._recommender(view, model or (None if path else self.model), path, seed)
+        model = model or (None if path else self.model)
+        if self.problem and model == self.model:
+            raise NotReadyError(self.problem)
+        return super()._recommender(view, model, path, seed)
 
     def _translator(self, name: str, seed: int | None = None) -> Trained:
         """Until it is trained again, an earlier one will do: the current network checks it."""

@@ -41,7 +41,7 @@ class Live:
             if self._latest is None or self._latest.is_outdated:
                 self._renew()
             problem = self._latest.problem if self._latest else None
-        # Whatever is wrong with the new state, even a user's own model, the old one goes on.
+        # Whatever is wrong with the new state, the old one goes on.
         except Exception as error:
             problem = str(error) or type(error).__name__
         if problem and problem != self.problem:

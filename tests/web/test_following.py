@@ -76,6 +76,16 @@ def test_a_damaged_workspace_is_reported_and_the_old_state_goes_on(client_of, sh
     assert health(client)["status"] == "ok"
 
 
+def test_a_model_that_fails_is_fitted_once_and_reported(client_of, shop, monkeypatch):
+    fits = []
+    store_network(shop_network(seed=1), shop.workspace.folder)
+    monkeypatch.setattr(Blend, "fit", lambda model: fits.append(model) or 1 / 0)
+    client = client_of(shop.workspace.folder)
+    assert "ZeroDivisionError" in health(client)["problem"]
+    assert client.get(LIST).status_code == 409 and len(fits) == 1
+    assert "History" in client.get("/user?id=u1").text
+
+
 def test_empty_states_name_the_command_and_end_when_it_has_run(client_of, tmp_path):
     folder = tmp_path / "later"
     client = client_of(folder, model="pathcount")
