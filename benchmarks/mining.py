@@ -75,13 +75,13 @@ def main() -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--all", action="store_true", help="time the baseline on every meta-path")
     which.add_argument("--paper", action="store_true", help="time --paper to length 8 instead")
-    which.add_argument("--amazon", action="store_true", help="time amazon-clothing instead")
+    which.add_argument("--amazon", action="store_true", help="time Amazon's 703 meta-paths instead")
     options = parser.parse_args()
     with scratch_workspace() as kit:
         if options.paper:
             alone(kit, "hetrec-movielens", "hetrec2011-movielens-2k", "--paper")
         elif options.amazon:
-            alone(kit, "amazon-clothing", "amazon-clothing")
+            alone(kit, "amazon-clothing-stand-in", "amazon-clothing")
         else:
             against_scipy(kit, options.all)
 

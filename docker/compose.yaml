@@ -1,5 +1,12 @@
-# Neo4j, and hinkit to run against it. See docs/docker.md.
+# Neo4j, hinkit to run against it, and a Dask cluster. See docs/docker.md and docs/cluster.md.
 name: hinkit
+
+x-image: &image
+  build:
+    context: ..
+    dockerfile: docker/Dockerfile
+  # Without it the program is process 1, which Ctrl-C does not stop at once.
+  init: true
 
 services:
   neo4j:
@@ -28,9 +35,7 @@ services:
       start_period: 120s
 
   hinkit:
-    build:
-      context: ..
-      dockerfile: docker/Dockerfile
+    <<: *image
     # One command at a time, by `docker compose run`; `up` leaves it out.
     profiles: [command]
     depends_on:
@@ -46,6 +51,33 @@ services:
       - ${HINKIT_FOLDER:-..}:/project
       - hinkit-cache:/cache
 
+  dask-scheduler:
+    <<: *image
+    profiles: [cluster]
+    entrypoint: [dask, scheduler]
+    command: [--port, "8786", --no-dashboard, --dashboard-address, "127.0.0.1:0"]
+    # Whoever reaches this port can run code on the cluster.
+    ports:
+      - 127.0.0.1:8786:8786
+
+  dask-worker:
+    <<: *image
+    profiles: [cluster]
+    depends_on: [dask-scheduler]
+    entrypoint: [dask, worker]
+    command:
+      - tcp://dask-scheduler:8786
+      - --nthreads=${HINKIT_DASK_THREADS:-2}
+      - --memory-limit=${HINKIT_DASK_MEMORY:-6GB}
+      - --no-dashboard
+      - --dashboard-address=127.0.0.1:0
+    deploy:
+      replicas: ${HINKIT_DASK_WORKERS:-2}
+    # For the compiled kernels only. The workers see no workspace.
+    volumes:
+      - dask-cache:/cache
+
 volumes:
+  dask-cache:
   neo4j-data:
   hinkit-cache:

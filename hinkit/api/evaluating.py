@@ -72,10 +72,11 @@ class Evaluating(Trainer, TranslatorEvaluation):
                     f"{translators[0]!r} translates meta-paths and {others[0]!r} recommends items, "
                     "so no one table compares them. Evaluate each kind in a command of its own."
                 )
-            options |= {"test": test, "scheduler": scheduler}
+            options |= {"test": test}
             _refuse_for("translators", options | {"contributions": contributions or None})
             protocol = TranslatorProtocol.build(for_translators | {"seed": seed})
-            found = self._evaluate_translators(names, protocol, settings or {})
+            with open_workers(scheduler) as workers:
+                found = self._evaluate_translators(names, protocol, settings or {}, workers)
             return found if self.workspace.is_empty else self._keep("translators", found)
         _refuse_for("recommenders", for_translators)
         entries = self._entries(names, paths, settings or {}, seed)

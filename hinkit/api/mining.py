@@ -117,6 +117,8 @@ class Mining(ApiBase):
         checkpoint.clear()
         if leak := view.network.conventions.leak:
             log.warning(leak)
+        if stand_ins := view.schema.stand_ins:
+            log.info(stand_ins)
         return mined, stamp
 
     def _mining_settings(self) -> MiningSettings:

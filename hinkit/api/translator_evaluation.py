@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,8 +12,9 @@ from hinkit.evaluation.results import Evaluation
 from hinkit.evaluation.settings import TranslatorProtocol, deal_settings
 from hinkit.evaluation.translators import compare_translators, describe
 from hinkit.network.metapath import MetaPath
+from hinkit.parallel import Workers
 from hinkit.progress import counted, log, progress
-from hinkit.translation.base import Translator
+from hinkit.translation.base import Decode
 from hinkit.translation.pairs import Task, mined_fidelities
 from hinkit.translation.scoring import Fidelities, source_scores, with_fidelity
 from hinkit.translation.trained import fit_translator, translator_class
@@ -20,7 +22,11 @@ from hinkit.translation.trained import fit_translator, translator_class
 
 class TranslatorEvaluation(Translators):
     def _evaluate_translators(
-        self, names: Sequence[str], chosen: TranslatorProtocol, given: Mapping[str, Any]
+        self,
+        names: Sequence[str],
+        chosen: TranslatorProtocol,
+        given: Mapping[str, Any],
+        workers: Workers,
     ) -> Evaluation:
         """All on the same pairs. A saved translator is used where it fits, and never replaced."""
         settings = self._settings_to_evaluate(names, given, chosen.seed)
@@ -28,15 +34,7 @@ class TranslatorEvaluation(Translators):
         if chosen.train_up_to is not None:
             task = task.split_by_length(chosen.train_up_to)
         task.require("train", "test")
-        held_out = task.examples("test")
-        runs: dict[str, dict[int, pd.DataFrame]] = {name: {} for name in names}
-        with progress("Evaluating translators", len(names) * chosen.seeds) as advance:
-            for name in names:
-                log.info(f"Fitting {name} with {counted(chosen.seeds, 'seed')}.")
-                for seed in chosen.seeds_from(settings[name]["seed"]):
-                    translator = self._fitted(name, task, settings[name] | {"seed": seed})
-                    runs[name][seed] = source_scores(translator, held_out, chosen.decode)
-                    advance(1)
+        runs = self._runs(task, settings, chosen, workers)
         scores = [table for by_seed in runs.values() for table in by_seed.values()]
         fidelities = self._fidelities_of_outputs(task, scores) if self._can_measure() else None
         for by_seed in runs.values():
@@ -57,9 +55,35 @@ class TranslatorEvaluation(Translators):
             for name, kind in kinds.items()
         }
 
-    def _fitted(self, name: str, task: Task, settings: dict[str, Any]) -> Translator:
-        saved = self._saved_translator(name, task, settings)
-        return saved.translator if saved else fit_translator(name, task, settings)
+    def _runs(
+        self,
+        task: Task,
+        settings: dict[str, dict[str, Any]],
+        chosen: TranslatorProtocol,
+        workers: Workers,
+    ) -> dict[str, dict[int, pd.DataFrame]]:
+        """By translator and seed, the scores of each test source."""
+        fits = [
+            (name, own | {"seed": seed})
+            for name, own in settings.items()
+            for seed in chosen.seeds_from(own["seed"])
+        ]
+        saved = [self._saved_translator(name, task, own) for name, own in fits]
+        unsaved = [fit for fit, found in zip(fits, saved, strict=True) if not found]
+        runs: dict[str, dict[int, pd.DataFrame]] = {name: {} for name in settings}
+        held_out = task.examples("test")
+        with progress("Evaluating translators", len(fits)) as advance, workers.sharing(task) as on:
+            fresh = on.map(partial(_fit_and_score, task, chosen.decode), unsaved, alone=True)
+            for (name, own), found in zip(fits, saved, strict=True):
+                if not runs[name]:
+                    log.info(f"Fitting {name} with {counted(chosen.seeds, 'seed')}.")
+                runs[name][own["seed"]] = (
+                    source_scores(found.translator, held_out, chosen.decode)
+                    if found
+                    else next(fresh)
+                )
+                advance(1)
+        return runs
 
     def _fidelities_of_outputs(self, task: Task, scores: list[pd.DataFrame]) -> Fidelities:
         """Of each source's first outputs. Those that mining recorded are not measured again."""
@@ -74,3 +98,8 @@ class TranslatorEvaluation(Translators):
             return known
         sources, targets = (list(dict.fromkeys(paths)) for paths in zip(*pairs, strict=True))
         return self._fidelities(sources, targets) | known
+
+
+def _fit_and_score(task: Task, decode: Decode, fit: tuple[str, dict[str, Any]]) -> pd.DataFrame:
+    name, settings = fit
+    return source_scores(fit_translator(name, task, settings), task.examples("test"), decode)

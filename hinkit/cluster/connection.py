@@ -23,8 +23,9 @@ def connect(address: str) -> Iterator[Cluster]:
     with _client(address) as client:
         link = Link(client, address)
         with link.failures_in_words():
+            _check_scheduler(client)
             _wait_for_a_worker(link)
-            _check_releases(client)
+            _check_workers(client)
             client.register_plugin(Sweeper())
         yield Cluster(link=link)
 
@@ -60,11 +61,14 @@ def _wait_for_a_worker(link: Link) -> None:
         time.sleep(0.1)
 
 
-def _check_releases(client: Client) -> None:
+def _check_workers(client: Client) -> None:
     for address, answer in client.run(release, on_error="return").items():
         # A worker that has just died is no obstacle.
         if not isinstance(answer, OSError):
             _check_release(f"The worker {address}", answer)
+
+
+def _check_scheduler(client: Client) -> None:
     try:
         answer = client.run_on_scheduler(release)
     except (ImportError, AttributeError) as error:
@@ -78,8 +82,8 @@ def _check_release(who: str, answer: Any) -> None:
         return
     if isinstance(answer, str):
         found = f"hinkit {answer}"
-    elif isinstance(answer, ModuleNotFoundError) and "'hinkit'" in str(answer):
+    elif "No module named 'hinkit'" in str(answer):
         found = "no hinkit"
     else:
-        found = f"another version of hinkit ({answer})"
+        found = f"a hinkit that is too old or is broken ({answer})"
     raise wrong_release(who, found, release())

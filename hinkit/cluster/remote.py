@@ -37,6 +37,11 @@ def wrong_release(who: str, found: str, wanted: str) -> InputError:
     )
 
 
+def working_threads(dask_scheduler: Scheduler) -> int:
+    """A worker that has paused for want of memory does not count."""
+    return sum(worker.nthreads for worker in dask_scheduler.running)
+
+
 class Parcel(WorkerPlugin):
     """Shared values.
 
@@ -123,16 +128,17 @@ def _run(parcels: list[Parcel], call: bytes, alone: bool, by_itself: bool) -> by
     log.addHandler(_collector)
     log.setLevel(logging.INFO)
     _notes.set(notes := [])
-    with _turns.taking(by_itself):
-        shared: list[Any] = []
-        try:
+    shared: list[Any] = []
+    place = f"On the worker {get_worker().address}"
+    try:
+        with _turns.taking(by_itself):
             for parcel in parcels:
                 shared += parcel.values(shared)
-            work, task = unpack(call, shared)
-        except ModuleNotFoundError as error:
-            raise InputError(
-                f"The worker {get_worker().address} cannot import {error.name!r}. "
-                "Install it on every worker."
-            ) from None
-        ready = partial(work, task)
-        return pack((ready() if alone else on_one_core(ready), notes), shared)
+            ready = partial(*unpack(call, shared))
+            return pack((ready() if alone else on_one_core(ready), notes), shared)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{place}: There is no module {error.name!r}. Install it on every worker."
+        ) from None
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

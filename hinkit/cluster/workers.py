@@ -13,7 +13,7 @@ from distributed import Client, Future, KilledWorker
 from distributed.comm import CommClosedError
 
 from hinkit.cluster.packing import pack, unpack
-from hinkit.cluster.remote import Parcel, release, run_task
+from hinkit.cluster.remote import Parcel, release, run_task, working_threads
 from hinkit.errors import HinkitError, InputError
 from hinkit.parallel import Result, Task, Workers, in_order
 from hinkit.progress import log
@@ -36,7 +36,7 @@ class Link:
 
     def threads(self) -> int:
         if time.monotonic() - self._looked_at >= _SECONDS_BETWEEN_LOOKS:
-            self._threads = sum(self.client.nthreads().values())
+            self._threads = self.client.run_on_scheduler(working_threads)
             self._looked_at = time.monotonic()
         return self._threads
 
@@ -50,8 +50,9 @@ class Link:
                 staffed_at = time.monotonic()
             elif time.monotonic() - staffed_at > SECONDS_WITHOUT_WORKERS:
                 raise HinkitError(
-                    f"The cluster at {self.address} has had no workers for "
-                    f"{SECONDS_WITHOUT_WORKERS} seconds. Start some, and run the command again."
+                    f"For {SECONDS_WITHOUT_WORKERS} seconds the cluster at {self.address} has had "
+                    "no workers, or only ones that are paused for want of memory. Start some, or "
+                    "raise their --memory-limit, and run the command again."
                 )
         return future.result()
 

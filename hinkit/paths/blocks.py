@@ -27,16 +27,20 @@ class BlockCounter:
             [numbers.setdefault(piece, len(numbers)) for piece in cut(path, view.schema)]
             for path in paths
         ]
-        self._first_steps = [piece.steps[0] for piece in numbers]
-        self._segments = [source.segment(piece) for piece in numbers]
-        self._rows = max((max(segment.shape) for segment in self._segments), default=0)
-        first_steps = {path.steps[0] for path in paths}
-        self.first_hops = {step: source.hop(step) for step in first_steps}
+        pieces = list(numbers)
+        # A first hop is only looked up, so it needs no segment, and no rows for the users.
+        self._first_steps = {route[0]: pieces[route[0]].steps[0] for route in self._routes}
+        self.first_hops = {step: source.hop(step) for step in self._first_steps.values()}
+        later = dict.fromkeys(number for route in self._routes for number in route[1:])
+        self._segments = {number: source.segment(pieces[number]) for number in later}
+        self._ends = [view.size(path.end) for path in paths]
+        sizes = [hop.shape[1] for hop in self.first_hops.values()]
+        self._rows = max(sizes + [max(one.shape) for one in self._segments.values()], default=0)
         # How many users to count at a time.
         self.width = WIDE if self._rows <= _MOST_WIDE_ROWS else NARROW
 
     def count(
-        self, path_numbers: Iterable[int], first_hops: Mapping[Step, csr_array]
+        self, path_numbers: Sequence[int], first_hops: Mapping[Step, csr_array]
     ) -> Iterator[Floats]:
         """Yield each path's counts, users by end nodes, valid until the next is asked for.
 
@@ -45,7 +49,7 @@ class BlockCounter:
         """
         blocks: list[Floats] = []
         routes = [self._routes[number] for number in path_numbers]
-        for route, shared in zip(routes, shared_lengths(routes), strict=True):
+        for number, route, shared in zip(path_numbers, routes, shared_lengths(routes), strict=True):
             if not shared:
                 start = first_hops[self._first_steps[route[0]]]
                 blocks = blocks or [empty_block(self._rows, start.shape[0])]
@@ -54,7 +58,7 @@ class BlockCounter:
                 if depth == len(blocks):
                     blocks.append(empty_block(*blocks[0].shape))
                 self._segments[route[depth]].advance(blocks[depth - 1], blocks[depth])
-            yield blocks[len(route) - 1][: self._segments[route[-1]].shape[0]].T
+            yield blocks[len(route) - 1][: self._ends[number]].T
 
 
 def shared_lengths(routes: Iterable[Sequence[object]]) -> Iterator[int]:

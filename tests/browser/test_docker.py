@@ -21,7 +21,7 @@ def compose():
     else:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Docker Compose is not on the PATH")
     command += ["--env-file", os.devnull, "-f", ROOT / "docker" / "compose.yaml"]
-    command += ["--profile", "command", "config", "--format", "json"]
+    command += ["--profile", "command", "--profile", "cluster", "config", "--format", "json"]
     clean = {name: value for name, value in os.environ.items() if not name.startswith("HINKIT_")}
     return lambda **env: subprocess.run(command, env=clean | env, capture_output=True, text=True)
 
@@ -50,6 +50,24 @@ def test_the_server_is_on_loopback_and_keeps_its_data(services):
     assert hinkit["environment"]["NEO4J_PASSWORD"] == PASSWORD
     assert hinkit["depends_on"]["neo4j"]["condition"] == "service_healthy"
     assert Path(hinkit["build"]["context"], hinkit["build"]["dockerfile"]).is_file()
+
+
+def test_the_cluster_is_on_loopback_and_dask_takes_its_options(services):
+    from distributed.cli import dask_scheduler, dask_worker
+
+    scheduler, worker = services["dask-scheduler"], services["dask-worker"]
+    assert scheduler["profiles"] == worker["profiles"] == ["cluster"]
+    assert scheduler["build"] == worker["build"] == services["hinkit"]["build"]
+    assert [(port["host_ip"], port["target"]) for port in scheduler["ports"]] == [
+        ("127.0.0.1", 8786)
+    ]
+    assert "ports" not in worker
+    assert [volume["type"] for volume in worker["volumes"]] == ["volume"]
+    listens = dask_scheduler.main.make_context("scheduler", scheduler["command"]).params
+    joins = dask_worker.main.make_context("worker", worker["command"]).params
+    assert joins["scheduler"] == f"tcp://dask-scheduler:{listens['port']}"
+    assert not listens["dashboard"] and not joins["dashboard"]
+    assert "[dask" in (ROOT / "docker" / "Dockerfile").read_text()
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")

@@ -9,9 +9,10 @@ from hinkit.models.pathcount import PathCount
 from hinkit.network.metapath import list_metapaths
 from hinkit.network.notation import format_path, parse_path
 from hinkit.network.view import DEGREE_WEIGHTED, View
+from hinkit.paths import segments
 from hinkit.paths.blocks import BlockCounter
 from hinkit.paths.matrix_engine import MatrixEngine
-from hinkit.paths.products import multiply
+from hinkit.paths.products import multiply, there_and_back
 from tests.support.networks import (
     BOUGHT,
     IN_CATEGORY,
@@ -35,6 +36,28 @@ def test_multiply_equals_scipy(dtype, users):
     np.testing.assert_allclose(product, matrix @ block, atol=20 * np.finfo(dtype).eps)
     for user in range(users):
         assert np.array_equal(multiply(matrix, block[:, user, None])[:, 0], product[:, user])
+
+
+@pytest.mark.parametrize(("columns", "users"), [(13, 1), (13, 43), (20_000, 43)])
+def test_there_and_back_equals_scipy_in_blocks_too_large_for_the_cache_too(columns, users):
+    rng = np.random.default_rng(0)
+    matrix = csr_array(rng.normal(size=(20, columns)) * (rng.random((20, columns)) < 0.15))
+    block, out = rng.normal(size=(2, columns, users))
+    there_and_back(matrix, block, out)
+    np.testing.assert_allclose(multiply(matrix, block), matrix @ block, atol=1e-10)
+    np.testing.assert_allclose(out, matrix.T @ (matrix @ block), atol=1e-10)
+
+
+def test_users_who_outnumber_the_items_get_no_rows_in_a_block(monkeypatch):
+    monkeypatch.setattr(segments, "_MOST_MIDDLE_ROWS", 0)
+    bought = [(f"u{user}", f"p{item}") for user in range(8) for item in range(5) if user != item]
+    view = View(network_of({BOUGHT: bought, MADE_BY: [("p0", "b"), ("p3", "b")]}))
+    paths = list_metapaths(view.schema, 5)
+    counter = BlockCounter(MatrixEngine(view), paths)
+    assert counter._rows < 8
+    found = counter.count(range(len(paths)), counter.first_hops)
+    for path, counts in zip(paths, found, strict=True):
+        np.testing.assert_allclose(counts, count_walks(view, path, DEGREE_WEIGHTED), rtol=1e-12)
 
 
 def test_multiply_refuses_shapes_that_do_not_fit():

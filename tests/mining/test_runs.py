@@ -156,6 +156,8 @@ def test_the_command_writes_the_pairs_and_sums_them_up(kit, run):
         ("--paper --rule faithful", "Leave out one"),
         ("--dim 8", "belongs to the recommender"),
         ("--paper --dim 0", "'dim'"),
+        ("--walker dgl", "belongs to the recommender"),
+        ("--device gpu", "'device'"),
         ("--mean-deltas", "belongs to the rule"),
         ("--set abov_chance=0.2", "Did you mean 'above_chance'"),
         ("--paper --set path=UPCP", "Unknown setting 'path'"),

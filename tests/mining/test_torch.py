@@ -1,0 +1,71 @@
+"""The code for the GPU, run on the CPU against the numba kernels."""
+
+import numpy as np
+import pytest
+import torch
+from pandas.testing import assert_frame_equal
+
+from hinkit.api import mining
+from hinkit.embed import metapath2vec
+from hinkit.mining import torch_counts
+from hinkit.mining.panel import Panel
+from hinkit.mining.scorers import CountScorer
+from hinkit.network.metapath import list_metapaths
+from hinkit.network.splits import split_view
+from hinkit.network.view import View
+from hinkit.paths.matrix_engine import MatrixEngine
+from tests.support.networks import TANGLED, random_network
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """The CPU stands in for any device, and the names that were asked for are kept."""
+    names = []
+
+    def stand_in(name):
+        names.append(name)
+        return torch.device("cpu")
+
+    for module in (torch_counts, metapath2vec):
+        monkeypatch.setattr(module, "torch_device", stand_in)
+    monkeypatch.setattr(mining, "torch_device", torch.device)
+    return names
+
+
+@pytest.mark.parametrize(("size", "density"), [(6, 0.9), (40, 0.2), (300, 0.02), (None, None)])
+def test_the_lists_are_the_same(shop, size, density):
+    network = shop if size is None else random_network(1, TANGLED, size=size, density=density)
+    split = split_view(View(network))
+    panel, engine = Panel.draw(split, 40, 0), MatrixEngine(split.train)
+    paths = list_metapaths(network.schema, 7 if size is None else 3)
+    order = [*range(len(paths)), *np.random.default_rng(0).integers(len(paths), size=20)]
+    expected = CountScorer(engine, paths).lists(order, panel)
+    found = torch_counts.TorchCountScorer(engine, paths, "cpu").lists(order, panel)
+    assert expected.hits.any()
+    assert np.array_equal(found.top, expected.top)
+    assert np.array_equal(found.hits, expected.hits)
+
+
+def test_the_pairs_are_the_same_and_remember_no_device(kit, asked):
+    on_cpu = kit.mine_pairs(device="cpu")
+    assert not asked
+    on_gpu = kit.mine_pairs(device="cuda")
+    assert asked == ["cuda"]
+    assert len(on_gpu.pairs)
+    assert_frame_equal(on_gpu.pairs, on_cpu.pairs)
+    assert on_gpu.protocol == on_cpu.protocol
+
+
+def test_the_device_reaches_every_embedding(kit, run, asked):
+    sizes = "--max-length 3 --dim 8 --walks 1 --walk-length 6"
+    mined = run("mine-pairs", "--paper", "--device", "cuda", "--json", *sizes.split()).json
+    assert mined["protocol"]["settings"]["model"]["device"] == "cuda"
+    assert asked.count("cuda") > len(mined["scores"]) > 0
+
+
+@pytest.mark.parametrize("options", [[], ["--paper"]])
+def test_a_missing_gpu_is_named_before_the_workspace_is_read(run, monkeypatch, options):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    outcome = run("mine-pairs", "--device", "cuda", *options)
+    assert outcome.status == 2
+    assert "'cuda' cannot be used" in outcome.err
