@@ -1,6 +1,7 @@
 """Typed, checked settings that can be saved as JSON and given as text on the command line."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, Self
 
 import msgspec
@@ -19,8 +20,7 @@ class Settings(msgspec.Struct, frozen=True):
     @classmethod
     def build(cls, values: Mapping[str, Any]) -> Self:
         """Check `values`, converting text to each field's type. None stands for the default."""
-        types = {field.name: field.type for field in msgspec.structs.fields(cls)}
-        checked = {}
+        types, checked = _field_types(cls), {}
         for name, value in values.items():
             if value is None:
                 continue
@@ -42,3 +42,8 @@ class Settings(msgspec.Struct, frozen=True):
 
 class SeededSettings(Settings, frozen=True):
     seed: Seed = 0
+
+
+@cache
+def _field_types(kind: type[Settings]) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(kind)}

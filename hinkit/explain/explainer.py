@@ -95,10 +95,10 @@ class Explainer:
 
         Unless `in_full`, the remainder takes what counts against an item or repeats a sentence.
         """
-        case, nodes = _Case(self, one, parts), self.view.network.items
-        columns = items.tolist(), nodes.ids_of(items), nodes.names_of(items), scores.tolist()
+        case, code = _Case(self, one, parts), self.view.schema.item.code
         records = []
-        for place, (item, item_id, name, score) in enumerate(zip(*columns, strict=True)):
+        for place, (item, score) in enumerate(zip(items.tolist(), scores.tolist(), strict=True)):
+            item_id, name, _ = self.phrases.node(code, item)
             reasons = case.reasons(place, item, most, in_full)
             remainder = score - math.fsum(reason.share or 0 for reason in reasons)
             note = "Nothing in the network speaks for this item." if most and not reasons else None
@@ -114,7 +114,8 @@ class _Case:
         self._explainer, self._one, self._parts = explainer, one, parts
         self._phrases = explainer.phrases
         self._user, self._item_code = int(one.users[0]), one.view.schema.item.code
-        self.user_id = self._id(one.view.schema.user.code, self._user)
+        is_new, code = self._user == UNKNOWN, one.view.schema.user.code
+        self.user_id = None if is_new else self._phrases.node(code, self._user).id
         self._own_links: dict[Step, Links] = {}
         self._shares = np.transpose([part.shares for part in parts]).tolist()
         self._attention = [part.attention for part in parts if part.attention is not None]
@@ -195,7 +196,8 @@ class _Case:
     def _reason(
         self, way: _Way, share: float | None, walks: list[list[int]], story: Told, verdict: str = ""
     ) -> Reason:
-        instances = [list(map(self._id, way.codes, walk)) for walk in walks]
+        node, codes = self._phrases.node, way.codes[1:]
+        instances = [[self.user_id, *[n.id for n in map(node, codes, walk[1:])]] for walk in walks]
         cites = self._item_ids([] if story.own_item is None else [story.own_item])
         sentence = self._sentence(walks[0][-1], story.text) + verdict
         return Reason(way.spelling, share, sentence, instances, cites, way.source)
@@ -207,8 +209,9 @@ class _Case:
             # The items that pull the way the whole term does, whichever sign the model gives it.
             weights = weights * (nodes != item)
             pulls = weights * np.sign(weights.sum())
-            best = np.argsort(-pulls, kind="stable")[:_ITEMS_NAMED]
-            cited = nodes[best[pulls[best] > 0]].tolist()
+            while len(pulls) and len(cited) < _ITEMS_NAMED and pulls[best := pulls.argmax()] > 0:
+                cited.append(int(nodes[best]))
+                pulls[best] = 0
         is_new = self._user == UNKNOWN
         story = self._explainer.terms.tell(part.label, item, cited, share > 0, is_new)
         cites = self._item_ids(cited)
@@ -226,9 +229,6 @@ class _Case:
 
     def _item_ids(self, items: list[int]) -> list[str]:
         return [self._phrases.node(self._item_code, item).id for item in items]
-
-    def _id(self, code: str, node: int) -> str | None:
-        return None if node == UNKNOWN else self._phrases.node(code, node).id
 
 
 def _source_links(part: Part, place: int) -> Links:

@@ -35,6 +35,7 @@ class Phrases:
         self._nouns = {kind.code: english.noun(kind.name) for kind in view.schema.node_types}
         self._frames: dict[tuple[str, bool, str], list[str]] = {}
         self.node = lru_cache(_NODES_KEPT)(self._read_node)
+        self.title = lru_cache(_NODES_KEPT)(self._title)
 
     def says(self, step: Step) -> Predicate:
         return self._says[step.relation.name]
@@ -44,7 +45,7 @@ class Phrases:
         """The recommended item, once it has been named."""
         return f"this {english.noun(self.view.schema.item.name)}"
 
-    def title(self, item: int) -> str:
+    def _title(self, item: int) -> str:
         _, name, label = self.node(self.view.schema.item.code, item)
         return name if label == name else label[0].upper() + label[1:]
 

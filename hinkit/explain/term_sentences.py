@@ -1,13 +1,12 @@
 """Words for the parts of a score that are no meta-path. They state only what is known to be so."""
 
-from functools import cached_property
+from functools import cache
 
 import numpy as np
-import pandas as pd
 
-from hinkit.arrays import Floats
 from hinkit.explain import english
 from hinkit.explain.phrases import Phrases
+from hinkit.network.parts import Edges
 from hinkit.network.schema import Step
 
 
@@ -17,6 +16,7 @@ class TermTeller:
         self._phrases, self._target = phrases, Step(view.schema.target)
         self._edges = view.edges(view.schema.target)
         self._users = view.degrees(self._target.flip())
+        self._standing = cache(self._describe_standing)
 
     def tell(self, label: str, item: int, cited: list[int], is_for: bool, is_new: bool) -> str:
         """`cited` are the user's own items that weigh most in the term, if it has such a thing."""
@@ -47,40 +47,31 @@ class TermTeller:
         does = self._phrases.does(self._target, "it", "many" if count > 1 else "one")
         return {0: "so far nobody", 1: "1 person"}.get(count, f"{count:,} people") + f" {does}"
 
-    def _standing(self, item: int) -> str:
+    def _describe_standing(self, item: int) -> str:
         """The figures that the term is made from, without a word on whether they are high."""
-        facts = [self._values(item), self._lateness(item)]
+        own = self._edges[np.flatnonzero(self._edges.target == item)]
+        facts = [self._values(own), self._lateness(own)] if len(own) else []
         return ", and ".join(filter(None, facts)) or "it has no record yet"
 
-    def _values(self, item: int) -> str | None:
-        values, repeats = self._means
-        if not np.isnan(values[item]):
+    def _values(self, own: Edges) -> str | None:
+        if own.value is not None and not np.isnan(own.value).all():
             is_rating = self._phrases.says(self._target).verb.startswith("rate")
-            mean = f"{values[item]:,.1f}".removesuffix(".0")
+            mean = f"{np.nanmean(own.value):,.1f}".removesuffix(".0")
             return f"its mean {'rating' if is_rating else 'value'} is {mean}"
-        if repeats[item] > 1:
-            return f"people choose it {repeats[item]:,.1f} times on average"
-        return "nobody chose it twice" if self._users[item] and np.nanmax(repeats) > 1 else None
+        if own.count.max() > 1:
+            return f"people choose it {own.count.mean():,.1f} times on average"
+        return "nobody chose it twice" if self._edges.count.max() > 1 else None
 
-    def _lateness(self, item: int) -> str | None:
-        if np.isnan(earlier := self._items_before[item]):
+    def _lateness(self, own: Edges) -> str | None:
+        if own.time is None or self._edges.time is None or not own.is_dated:
             return None
-        count, noun = round(earlier), english.noun(self._target.end.name)
+        starts, is_dated = self._phrases.view.interactions.indptr, ~np.isnan(own.time)
+        users, times = own.source[is_dated], own.time[is_dated]
+        sizes = starts[users + 1] - starts[users]
+        firsts = sizes.cumsum() - sizes
+        histories = np.repeat(starts[users] - firsts, sizes) + np.arange(sizes.sum())
+        is_earlier = self._edges.time[histories] < times.repeat(sizes)
+        count = round(np.median(np.add.reduceat(is_earlier, firsts, dtype=int)))
+        noun = english.noun(self._target.end.name)
         others = f"{count:,} other {noun if count == 1 else english.plural(noun)}"
         return f"people typically come to it {f'after {others}' if count else 'first'}"
-
-    @cached_property
-    def _means(self) -> tuple[Floats, Floats]:
-        values = np.nan if self._edges.value is None else self._edges.value
-        return self._by_item(values, "mean"), self._by_item(self._edges.count, "mean")
-
-    @cached_property
-    def _items_before(self) -> Floats:
-        times = np.nan if self._edges.time is None else self._edges.time
-        by_user = pd.Series(times, range(len(self._edges))).groupby(self._edges.source)
-        return self._by_item(by_user.rank("min") - 1, "median")
-
-    def _by_item(self, values: object, summary: str) -> Floats:
-        """One value an interaction becomes one an item, or NaN."""
-        by_item = pd.Series(values, range(len(self._edges))).groupby(self._edges.target)
-        return by_item.agg(summary).reindex(range(len(self._users))).to_numpy(float)

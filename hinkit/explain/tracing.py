@@ -5,6 +5,7 @@ from which most of the count flows, since twelve light walks from one movie outw
 from another. So a pass back from the item sums each node's flow, and a walk follows the flow.
 """
 
+from threading import local
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,7 @@ class Tracer:
         degrees = [view.degrees(step) for step in steps]
         stacked = np.concatenate(degrees)
         self._view = view
+        self._per_thread = local()
         self._first_row = dict(zip(steps, np.cumsum([0, *map(len, degrees)]), strict=False))
         self._graph = _Graph(
             np.concatenate([[0], stacked]).cumsum(dtype=np.int64),
@@ -71,7 +73,11 @@ class Tracer:
         walks = np.empty((limit, len(route.kinds)), np.int64)
         walks[:, 0] = user
         nodes, weights = links.nodes.astype(np.int64), links.weights.astype(np.float64)
-        found = _trace(self._graph, route, nodes, weights, int(item), walks)
+        flows = getattr(self._per_thread, "zeros", ())
+        if len(flows) < route.layers[-1]:
+            flows = self._per_thread.zeros = np.zeros(route.layers[-1])
+        # numba takes longer to read the type of a named tuple than to trace most walks.
+        found = _trace(*self._graph, *route, flows, nodes, weights, int(item), walks)
         return walks[:found].tolist()
 
     def route(self, path: MetaPath) -> Route:
@@ -87,9 +93,24 @@ class Tracer:
 
 @njit(cache=True, nogil=True)
 def _trace(
-    graph: _Graph, route: Route, nodes: Ints, weights: Floats, item: int, walks: Ints
+    indptr: Ints, indices: Ints, damping: Floats, kinds: Ints, layers: Ints, onward: Ints,
+    back: Ints, flows: Floats, nodes: Ints, weights: Floats, item: int, walks: Ints,
+) -> int:  # fmt: skip
+    """`flows` is all zeros, before and after."""
+    graph, route = _Graph(indptr, indices, damping), Route(kinds, layers, onward, back)
+    _fill_flows(graph, route, flows, item)
+    found = _best_walks(graph, route, flows, nodes, weights, item, walks)
+    for place in range(2, len(kinds)):
+        start, stop, is_listed = _in_reach(graph, route, place, item)
+        for number in range(start, stop):
+            flows[layers[place] + (indices[number] if is_listed else number)] = 0
+    return found
+
+
+@register_jitable
+def _best_walks(
+    graph: _Graph, route: Route, flows: Floats, nodes: Ints, weights: Floats, item: int, walks: Ints
 ) -> int:
-    flows = _flows(graph, route, item)
     worth = np.empty(len(nodes))
     for link in range(len(nodes)):
         flow = _first_flow(graph, route, flows, nodes[link], item)
@@ -110,15 +131,28 @@ def _trace(
 
 
 @register_jitable
-def _flows(graph: _Graph, route: Route, item: int) -> Floats:
+def _in_reach(graph: _Graph, route: Route, place: int, item: int) -> tuple[int, int, bool]:
+    """The span of the nodes at a place that can have flow, and whether it is one of `indices`."""
+    last = len(route.onward)
+    if place == last:
+        return item, item + 1, False
+    if place == last - 1:
+        row = route.back[last] + item
+        return graph.indptr[row], graph.indptr[row + 1], True
+    return 0, route.layers[place + 1] - route.layers[place], False
+
+
+@register_jitable
+def _fill_flows(graph: _Graph, route: Route, flows: Floats, item: int) -> None:
     """From the third place on, each node's count to the item, damped as the step to it is."""
     last = len(route.onward)
-    flows = np.zeros(route.layers[-1])
     if last > 1:
         flows[route.layers[last] + item] = 1
     for place in range(last, 1, -1):
         layer, before = route.layers[place], route.layers[place - 1]
-        for node in range(route.layers[place + 1] - layer):
+        start, stop, is_listed = _in_reach(graph, route, place, item)
+        for number in range(start, stop):
+            node = graph.indices[number] if is_listed else number
             flow = flows[layer + node]
             if flow > 0:
                 row = route.back[place] + node
@@ -129,7 +163,6 @@ def _flows(graph: _Graph, route: Route, item: int) -> Floats:
                 if place > 2:
                     for edge in range(graph.indptr[row], graph.indptr[row + 1]):
                         flows[np.uintp(before + graph.indices[np.uintp(edge)])] += flow
-    return flows
 
 
 @register_jitable
@@ -167,12 +200,16 @@ def _follow(
         layer, row = route.layers[place], route.onward[place - 1] + walk[place - 1]
         ceiling = np.inf if tried == _NONE else flows[layer + tried]
         best, most = _NONE, 0.0
+        # A node with flow that is one step from the end has an edge to the item.
+        is_last = place == len(walk) - 1
         for edge in range(graph.indptr[row], graph.indptr[row + 1]):
-            node = int(graph.indices[edge])
+            node = item if is_last else int(graph.indices[edge])
             flow = flows[layer + node]
             is_better = flow > most and (flow < ceiling or (flow == ceiling and node > tried))
             if is_better and (revisits or not _is_taken(route, walk, place, node, item)):
                 best, most = node, flow
+            if is_last:
+                break
         walk[place] = best
         place, tried = (place - 1, walk[place - 1]) if best == _NONE else (place + 1, _NONE)
     return place == len(walk)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from hinkit.arrays import Ints, Keys
+from hinkit.arrays import Floats, Ints, Keys
 from hinkit.network.parts import UNKNOWN, Pairs
 from hinkit.network.schema import Step
 from hinkit.network.view import PLAIN, Exponents, View, damping
@@ -34,7 +34,7 @@ class Audience:
     def first_hop(self, step: Step, exponents: Exponents = PLAIN) -> csr_array:
         """The rows of `view.matrix` for a step from the user type."""
         if self.items is None:
-            return self.view.matrix(step, exponents)[self.users]
+            return _rows(self.view.matrix(step, exponents), self.users)
         items = self.items if step == Step(self.view.schema.target) else self.items[:0]
         weights = damping(self.view.degrees(step.flip())[items], exponents[1])
         weights *= damping(np.array(len(items)), exponents[0])
@@ -46,7 +46,7 @@ class Audience:
 
     @property
     def seen(self) -> csr_array:
-        return self.view.seen[self.users] if self.items is None else self.history
+        return _rows(self.view.seen, self.users) if self.items is None else self.history
 
     @property
     def keys(self) -> Keys:
@@ -54,3 +54,15 @@ class Audience:
         if self.items is None:
             return self.view.network.users.keys[self.users]
         return self.view.network.items.keys[self.items].sum(keepdims=True)
+
+
+def _rows(matrix: csr_array, users: Ints) -> csr_array:
+    """`matrix[users]`. For one user, scipy's checks take several times as long as this."""
+    if len(users) != 1:
+        return matrix[users]
+    span = slice(matrix.indptr[users[0]], matrix.indptr[users[0] + 1])
+    return one_row(matrix.data[span].copy(), matrix.indices[span].copy(), matrix.shape[1])
+
+
+def one_row(values: Floats, columns: Ints, width: int) -> csr_array:
+    return csr_array((values, columns, np.array([0, len(columns)], columns.dtype)), (1, width))

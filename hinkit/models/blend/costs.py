@@ -27,6 +27,8 @@ MILLION = 1e6
 # as this many edges, and so does an edge that is walked for one user rather than for a block.
 _NODE_WORK = 6
 _SPARSE_WORK = 10
+# The table of nearest items takes a cosine for every two items that share a user.
+_MOST_COSINES = 3e8
 
 
 def work(view: View, terms: Sequence[Term]) -> float:
@@ -45,6 +47,9 @@ def affordable_terms(view: View, budget: float) -> list[Term]:
     shortlists = shortlist_terms(view)
     covered = {term.source for term in shortlists}
     terms = [replace(term, prior=0.0) if term.source in covered else term for term in terms]
+    activity = view.degrees(Step(view.schema.target)).astype(float)
+    if min(activity @ activity, view.size(view.schema.item) ** 2) > _MOST_COSINES:
+        terms = [term for term in terms if Similar() not in term.stages]
     return [term for term in shortlists + terms if term.prior or work(view, [term]) <= budget / 2]
 
 

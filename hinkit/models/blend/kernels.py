@@ -26,6 +26,16 @@ def push(
                 out[np.uintp(ends[edge]), user] += weight * data[edge]
 
 
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def spread(values: Floats, indptr: Ints, ends: Ints, data: Floats, out: Floats) -> None:
+    """Add one user's dense row, times a sparse matrix, to `out`. It rounds as `multiply` does."""
+    for node in range(len(values)):
+        value = values[node]
+        if value != 0:
+            for edge in range(np.uintp(indptr[node]), np.uintp(indptr[node + 1])):
+                out[np.uintp(ends[edge])] += data[edge] * value
+
+
 @njit(cache=True, nogil=True)
 def push_sequels(
     starts: Ints,

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats, Ints
+from hinkit.models.audience import one_row
 from hinkit.models.base import Part
 from hinkit.models.blend.mixture import Mixture
 from hinkit.models.blend.stages import Batch
@@ -58,7 +59,7 @@ def _edges_at_work(batch: Batch, starts: list[Own], gains: Floats) -> list[csr_a
         sums = np.bincount(owners, weights, len(gains))
         mixed += weights * (gain / np.where(sums > 0, sums, 1))[owners]
     return [
-        csr_array((mixed[start:end], rows.indices[start:end], [0, end - start]), (1, rows.shape[1]))
+        one_row(mixed[start:end], rows.indices[start:end], rows.shape[1])
         for start, end in pairwise(rows.indptr.tolist())
     ]
 
@@ -79,5 +80,5 @@ def _ridge_weights(tables: Tables, wanted: Ints) -> Callable[[Ints, Ints], Float
     if len(tables.ridge) == 1:
         return lambda starts, ends: tables.ridge[0][np.ix_(starts, ends)]
     to_users, inverse, to_items = tables.ridge
-    by_user = to_items.T[wanted] @ inverse
+    by_user = to_items[wanted] @ inverse
     return lambda starts, ends: to_users[starts] @ by_user[wanted.searchsorted(ends)].T

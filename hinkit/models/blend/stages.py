@@ -79,6 +79,8 @@ class Batch:
                 return self.own.weighted(stage)
             case Hop() if isinstance(before, Rows):
                 return _push(before, tables.hop(stage, transposed=False))
+            case Hop(step) if _is_short_row(before, tables.view.size(step.end)):
+                return _spread(before, tables.hop(stage, transposed=False))
             case Hop():
                 return multiply(tables.hop(stage, transposed=True), before)
             case Peers(exponents):
@@ -99,7 +101,7 @@ class Batch:
                 first, *rest = tables.ridge
                 if not rest:
                     return np.ascontiguousarray((before.matrix(tables.items) @ first).T)
-                return multiply(rest[1].T, rest[0] @ _push(before, first))
+                return multiply(rest[1], rest[0] @ _push(before, first))
             case Trend(span):
                 return self._trend(span)
             case ItemFact(name):
@@ -128,6 +130,17 @@ def _push(rows: Rows, matrix: csr_array) -> Floats:
     block = zero_block(matrix.shape[1], len(rows.starts) - 1, np.float32)
     kernels.push(*rows, matrix.indptr, matrix.indices, matrix.data, block)
     return block
+
+
+def _is_short_row(block: Floats, ends: int) -> bool:
+    """One user's time goes by the rows that are read, so it starts from the side with fewer."""
+    return block.shape[1] == 1 and np.count_nonzero(block) < ends
+
+
+def _spread(block: Floats, matrix: csr_array) -> Floats:
+    out = np.zeros(matrix.shape[1], np.float32)
+    kernels.spread(block.ravel(), matrix.indptr, matrix.indices, matrix.data, out)
+    return out.reshape(-1, 1)
 
 
 def _sharpen(block: Floats, twice: bool) -> Floats:

@@ -95,7 +95,7 @@ class Tables:
 
     @cached_property
     def ridge(self) -> list[Any]:
-        """Matrices that lead from items to items when multiplied in turn, each start by end."""
+        """Items by items; or items by users, users by users, and items by users to end with."""
         hop = Hop(self.target, _RIDGE_EXPONENTS)
         weighted, transposed = self.hop(hop, transposed=False), self.hop(hop, transposed=True)
         if "ridge" not in self.saved:
@@ -111,7 +111,7 @@ class Tables:
         if "ridge_leverage" not in self.saved:
             return [self.saved["ridge"]]
         rescaled = csr_array(transposed * (1 / (1 - self.saved["ridge_leverage"]))[:, None])
-        return [transposed, self.saved["ridge"], rescaled.T]
+        return [transposed, self.saved["ridge"], rescaled]
 
     @cached_property
     def eras(self) -> tuple[csr_array, Ints]:
