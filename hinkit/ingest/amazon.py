@@ -1,9 +1,9 @@
 """The 2014 Amazon product data as its makers publish it: a record a line, in two notations."""
 
 import ast
-import codecs
 import gzip
 import html
+import io
 import re
 import zlib
 from collections.abc import Callable, Container, Iterator
@@ -22,7 +22,7 @@ Record = TypeVar("Record")
 
 # The category of the translation paper, which is taken where a folder holds several.
 _PAPERS = "Clothing_Shoes_and_Jewelry"
-_ASIN = re.compile(rb"""\{['"]asin['"]: ['"](\w+)['"]""")
+_ASIN = re.compile(r"""\{['"]asin['"]: ['"](\w+)['"]""")
 _ERRORS = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, msgspec.MsgspecError)
 
 
@@ -55,7 +55,9 @@ def describe_amazon(folder: Path, recipe: dict[str, Any]) -> tuple[dict[str, pd.
         if "features" in (derive := relation.get("derive", {})):
             derive["features"] = derive["features"].replace("*", category)
             require_file(folder / derive["features"])
-    records = _records(reviews_file, msgspec.json.Decoder(_Review).decode, "a review in JSON")
+    records = _records(
+        reviews_file, msgspec.json.Decoder(_Review, strict=False).decode, "a review in JSON"
+    )
     reviews = pd.DataFrame(map(msgspec.structs.astuple, records), columns=_Review.__struct_fields__)
     if reviews.empty:
         raise InputError(f"{str(reviews_file)!r} holds no reviews. Download it again.")
@@ -66,11 +68,11 @@ def describe_amazon(folder: Path, recipe: dict[str, Any]) -> tuple[dict[str, pd.
 def read_products(path: Path, wanted: Container[str]) -> pd.DataFrame:
     """A row for each wanted ASIN. Every level of every path of `categories` is a category."""
 
-    def parse(line: bytes) -> _Product | None:
+    def parse(line: str) -> _Product | None:
         # Most lines are of products that nobody reviewed, and parsing is slow.
-        if (start := _ASIN.match(line)) and start[1].decode() not in wanted:
+        if (start := _ASIN.match(line)) and start[1] not in wanted:
             return None
-        return msgspec.convert(ast.literal_eval(line.decode()), _Product)
+        return msgspec.convert(ast.literal_eval(line), _Product)
 
     rows = [
         (
@@ -91,14 +93,15 @@ def read_products(path: Path, wanted: Container[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["asin", "title", "brand", "categories", "bought_together"])
 
 
-def _records(path: Path, parse: Callable[[bytes], Record], kind: str) -> Iterator[Record]:
+def _records(path: Path, parse: Callable[[str], Record], kind: str) -> Iterator[Record]:
     with path.open("rb") as raw, progress(f"Reading {path.name}", path.stat().st_size) as advance:
         # Browsers may unpack a download and keep its name.
-        lines: Any = gzip.open(raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw  # noqa: SIM115
+        plain: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        lines = io.TextIOWrapper(plain, "utf-8-sig", errors="replace")
         number = done = 0
         try:
             for number, line in enumerate(lines, 1):
-                if line := line.removeprefix(codecs.BOM_UTF8).strip():
+                if line := line.strip():
                     yield parse(line)
                 if number % 4096 == 0:
                     advance(raw.tell() - done)
@@ -108,10 +111,10 @@ def _records(path: Path, parse: Callable[[bytes], Record], kind: str) -> Iterato
                 f"{str(path)!r} is damaged or cut short after line {number:,}. Download it again."
             ) from None
         except _ERRORS as error:
-            reason = f" ({error})" if isinstance(error, msgspec.ValidationError) else ""
+            reason = f" ({error})" if isinstance(error, msgspec.DecodeError) else ""
             raise InputError(
                 f"Line {number:,} of {str(path)!r} is not {kind}{reason}. It starts "
-                f"{line[:60].decode(errors='replace')!r}. Mend or remove the line, or download "
+                f"{line[:60]!r}. Mend or remove the line, or download "
                 "the 2014 edition of the file again."
             ) from None
 

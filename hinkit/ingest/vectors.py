@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from hinkit.arrays import Floats
 from hinkit.errors import InputError
-from hinkit.ingest.amounts import as_floats, is_numeric, read_numbers
+from hinkit.ingest.amounts import NOTHING, as_floats, is_numeric, read_numbers
 from hinkit.ingest.columns import Column, Table
 from hinkit.ingest.layout import ColumnName
 from hinkit.ingest.tables import require_file
@@ -27,11 +27,12 @@ class Vectors(NamedTuple):
 
 
 def table_vectors(table: Table, id_column: ColumnName) -> Vectors:
-    """Besides the ids, the table has one column of lists, or else only columns of numbers."""
+    """The vectors are the table's one column of lists, or else all its columns of numbers."""
     ids = table[id_column]
     # A column with no name is a frame's row numbers.
     others = [table[name] for name in table.header if name.strip() and name != ids.name]
     lists = [column for column in others if column.holds_lists]
+    others = lists or [column for column in others if _holds_numbers(column)]
     if len(lists) > 1 or not others:
         raise InputError(
             f"{table.name} has {len(lists) or 'no'} columns of vectors. Beside {ids.name!r}, give "
@@ -39,6 +40,14 @@ def table_vectors(table: Table, id_column: ColumnName) -> Vectors:
         )
     values = _from_lists(lists[0]) if lists else np.array([*map(read_numbers, others)], "f4").T
     return Vectors(ids.strings().fill_null("").to_pylist(), values)
+
+
+def _holds_numbers(column: Column) -> bool:
+    """A stray word among numbers is a mistake to report, and a column of words is no feature."""
+    if is_numeric(column.cells.type):
+        return True
+    sample = column.take(np.arange(min(len(column.cells), 100))).strings(NOTHING)
+    return (pc.mean(pc.match_substring_regex(sample, r"^[-−+.,]*\d")).as_py() or 0) >= 0.5
 
 
 def _from_lists(column: Column) -> Floats:

@@ -42,8 +42,9 @@ PACKED = {f"{name}.gz": gzip.compress(text.encode()) for name, text in FILES.ite
         PACKED,
         FILES | PACKED,
         {name: "\ufeff" + text.replace("\n", "\r\n\r\n") for name, text in FILES.items()},
+        {name: text.replace("\n", "\r") for name, text in FILES.items()},
     ],
-    ids=["packed", "both", "saved on Windows"],
+    ids=["packed", "both", "saved on Windows", "old line ends"],
 )
 def test_five_star_reviews_in_the_two_core(load, files):
     network, report = load("amazon-2014", files, folder=".")

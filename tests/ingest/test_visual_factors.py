@@ -158,7 +158,7 @@ def amazon_records():
     ("name", "content"),
     [
         ("v.csv", TABLE.to_csv(index=False)),
-        ("v.csv", TABLE[[*"xyz", "sku"]].to_csv()),
+        ("v.csv", TABLE[[*"xyz", "sku"]].assign(title="Hat").to_csv()),
         ("v.csv", TABLE.to_csv(index=False, sep=";", decimal=",")),
         ("v.tsv", TABLE.to_csv(index=False, header=False, sep="\t")),
         ("v.txt", TABLE.to_csv(index=False, header=False, sep=" ")),
