@@ -41,6 +41,7 @@ def demo(as_json: bool, seed: int | None) -> None:
     print_text()
     if tour.workspace:
         print_text(f"The shop is in {tour.workspace}, so the commands above work as they stand.")
+        print_text("To look around in your web browser: hinkit serve")
     print_text("For your own data: hinkit load sales.csv --user customer --item sku")
 
 

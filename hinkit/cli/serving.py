@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import os
 from typing import Any
 
 import click
@@ -39,3 +40,5 @@ def serve(as_json: bool, **options: Any) -> None:
             print_text(f"Explorer: {server.url}/\nHTTP API: {server.url}/docs")
             print_text("Press Ctrl-C to stop.", dim=True)
         server.run()
+    # Nothing is left to save, and Python would wait for the thread of a slow request.
+    os._exit(0)

@@ -67,7 +67,7 @@ def scatter_picture(
         marks.append(element("a", mark, href=dot.link, tabindex=-1) if dot.link else mark)
     taken: list[_Frame] = [(across - radius, across + radius, down) for across, down in placed]
     for dot in _worth_naming(dots):
-        label, across, down = shortened(dot.label, 150, 11), x(dot.x), y(dot.y)
+        label, across, down = shortened(dot.label, 150, 11), round(x(dot.x)), round(y(dot.y))
         room = text_width(label, 11)
         spots = (across + 9, down), (across - 9 - room, down), (across - room / 2, down - 14)
         for start, middle in spots:

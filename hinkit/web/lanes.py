@@ -1,5 +1,6 @@
 """The few threads in which requests do their work. Slow ones never hold up quick ones."""
 
+from asyncio import CancelledError
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -34,6 +35,8 @@ class Lane:
             return await to_thread.run_sync(
                 lambda: work(self._live.snapshot()), abandon_on_cancel=True, limiter=self._thread
             )
+        except CancelledError:
+            raise HTTPException(503, "The server is stopping.") from None
         finally:
             self._room += 1
 

@@ -1,7 +1,7 @@
 """The explorer's pages, but for the one on translation."""
 
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 from fastapi import APIRouter, Request, Response
@@ -24,7 +24,6 @@ _USERS_SHOWN = 24
 _HISTORY_SHOWN = 200
 _PATHS_SHOWN = 50
 _PLOT_WIDTH = 1020
-_KINDS: tuple[Kind, ...] = ("recommenders", "translators")
 
 router = APIRouter()
 
@@ -107,8 +106,8 @@ async def metapaths(request: Request) -> Response:
 @router.get("/evaluation")
 async def evaluation(request: Request) -> Response:
     def work(kit: Snapshot) -> Response:
-        tables = {kind: _table(kit.last_evaluation(kind)) for kind in _KINDS}
-        return render(request, "evaluation", **tables)
+        tables = {kind: _table(kit.last_evaluation(kind)) for kind in get_args(Kind)}
+        return render(request, "evaluation", 200, **tables)
 
     return await answer(request, work)
 

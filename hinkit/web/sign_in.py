@@ -1,9 +1,11 @@
 """The form by which a web browser shows the token once, and gets a cookie."""
 
+from contextlib import suppress
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
+from starlette.requests import ClientDisconnect
 
 from hinkit.web.guard import SIGN_IN, Keys
 from hinkit.web.rendering import render
@@ -21,9 +23,10 @@ def form(request: Request) -> Response:
 @router.post(SIGN_IN)
 async def sign_in(request: Request) -> Response:
     body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > _MOST_BYTES:
-            raise HTTPException(413, "That is far too long for a token.")
+    with suppress(ClientDisconnect):
+        async for chunk in request.stream():
+            if len(body := body + chunk) > _MOST_BYTES:
+                raise HTTPException(413, "That is far too long for a token.")
     keys: Keys = request.app.state.keys
     if not keys.is_token(dict(parse_qsl(body.decode(errors="replace"))).get("token", "")):
         return form(request)
