@@ -6,12 +6,13 @@ SciPy's can leave clusters empty, and neither shows progress nor stops at Ctrl-C
 import numpy as np
 from scipy.sparse import csr_array
 
-from hinkit.arrays import Floats
+from hinkit.arrays import Floats, Ints
 from hinkit.progress import progress
 
 _MOST_ROUNDS = 100
 # More points than this hardly move the centres.
 _MOST_POINTS = 50_000
+_SKETCH_SIZE = 256
 
 
 def kmeans(points: Floats, k: int, seed: int) -> Floats:
@@ -19,6 +20,13 @@ def kmeans(points: Floats, k: int, seed: int) -> Floats:
     rng = np.random.default_rng(seed)
     if len(points) > _MOST_POINTS:
         points = points[np.sort(rng.choice(len(points), _MOST_POINTS, replace=False))]
+    if points.shape[1] > 2 * _SKETCH_SIZE:
+        # Long vectors are grouped by their leading directions, for a fraction of the work.
+        random = rng.standard_normal((points.shape[1], _SKETCH_SIZE), np.float32)
+        sketch = points @ np.linalg.qr(points.T @ (points @ random))[0]
+        centres = kmeans(sketch, k, seed)
+        labels = np.unique(remoteness(sketch, centres).argmin(axis=1), return_inverse=True)[1]
+        return _means(points, labels, np.empty((labels.max() + 1, points.shape[1]), points.dtype))
     with progress("Clustering", k + _MOST_ROUNDS) as advance:
         centres = np.empty((0, points.shape[1]), points.dtype)
         lengths = np.einsum("ij,ij->i", points, points)
@@ -37,13 +45,19 @@ def kmeans(points: Floats, k: int, seed: int) -> Floats:
             before, labels = labels, remoteness(points, centres).argmin(axis=1)
             if np.array_equal(before, labels):
                 break
-            members = csr_array(
-                (np.ones(len(points), points.dtype), (labels, np.arange(len(points)))),
-                shape=(len(centres), len(points)),
-            )
-            sizes = np.bincount(labels, minlength=len(centres))
-            centres[sizes > 0] = (members @ points)[sizes > 0] / sizes[sizes > 0, None]
+            _means(points, labels, centres)
             advance(1)
+    return centres
+
+
+def _means(points: Floats, labels: Ints, centres: Floats) -> Floats:
+    """Move each centre that has any points to their mean."""
+    members = csr_array(
+        (np.ones(len(points), points.dtype), (labels, np.arange(len(points)))),
+        shape=(len(centres), len(points)),
+    )
+    sizes = np.bincount(labels, minlength=len(centres))
+    centres[sizes > 0] = (members @ points)[sizes > 0] / sizes[sizes > 0, None]
     return centres
 
 

@@ -77,13 +77,14 @@ def test_the_workspace_keeps_what_other_views_need(tmp_path):
     assert shop().fingerprint == network.fingerprint != shop(VECTORS * 2).fingerprint
 
 
-def test_kmeans_is_as_tight_as_scikit_learns():
+@pytest.mark.parametrize("size", [8, 600])
+def test_kmeans_is_as_tight_as_scikit_learns(size):
     from sklearn.cluster import KMeans
 
     rng = np.random.default_rng(0)
-    points = (rng.normal(size=(30, 8)).repeat(20, axis=0) * 2 + rng.normal(size=(600, 8))).astype(
-        "f4"
-    )
+    points = (
+        rng.normal(size=(30, size)).repeat(20, axis=0) * 2 + rng.normal(size=(600, size))
+    ).astype("f4")
     distances = ((points[:, None] - kmeans(points, 20, seed=0)) ** 2).sum(axis=2)
     assert distances.min(axis=1).sum() < 1.1 * KMeans(20, random_state=0).fit(points).inertia_
 
