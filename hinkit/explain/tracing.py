@@ -73,8 +73,8 @@ class Tracer:
         walks = np.empty((limit, len(route.kinds)), np.int64)
         walks[:, 0] = user
         nodes, weights = links.nodes.astype(np.int64), links.weights.astype(np.float64)
-        flows = getattr(self._per_thread, "zeros", ())
-        if len(flows) < route.layers[-1]:
+        flows = getattr(self._per_thread, "zeros", None)
+        if flows is None or len(flows) < route.layers[-1]:
             flows = self._per_thread.zeros = np.zeros(route.layers[-1])
         # numba takes longer to read the type of a named tuple than to trace most walks.
         found = _trace(*self._graph, *route, flows, nodes, weights, int(item), walks)
