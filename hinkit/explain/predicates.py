@@ -76,8 +76,9 @@ def predicate(relation: Relation, schema: Schema) -> Predicate:
     if verb == "has" and not (rest and (english.is_past(rest[0]) or rest[-1] in _PREPOSITIONS)):
         role = " ".join(word for word in rest if word not in ("the", "a", "an", "as"))
         return Predicate(verb, "", english.noun(role) if role else target, adverb)
-    if rest and english.noun(rest[-1]) == target.split()[-1]:
-        # The phrase names its own object, as in `is in the main category`.
+    is_of_item = rest[-2:] == ["the", english.noun(schema.item.name)]
+    if is_of_item or (rest and english.noun(rest[-1]) == target.split()[-1]):
+        # The phrase names its own object: `is in the main category`, `is sold with the product`.
         starts = [
             n + 1 for n, word in enumerate(rest) if word in {*_PREPOSITIONS, "the", "a", "an"}
         ]
