@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from hinkit.arrays import Bools, Floats, Ints, NamedArrays
 from hinkit.errors import InputError
 from hinkit.models.audience import Audience
+from hinkit.models.memory import memory_limit
 from hinkit.network.metapath import MetaPath
 from hinkit.network.view import View
 from hinkit.parallel import in_threads
@@ -18,6 +19,9 @@ from hinkit.paths.engine import Engine, EngineName
 from hinkit.paths.matrix_engine import MatrixEngine
 from hinkit.ranking.topk import TopLists, top_k
 from hinkit.settings import SeededSettings
+
+# The network's arrays, its matrices, and those of a model's own hold-out.
+_BYTES_AN_EDGE = 200
 
 Engines = Callable[[EngineName, View], Engine]
 
@@ -70,6 +74,22 @@ class Recommender(ABC):
     def fit(self) -> NamedArrays:
         """Learn from `self.view`, and return the arrays that become `learned`."""
         return {}
+
+    def fit_bytes(self) -> float:
+        """Roughly the memory that `fit` takes beyond the network's, if it can be much."""
+        return 0
+
+    def require_room(self) -> None:
+        """Refuse a fit that would run out of memory."""
+        own = self.fit_bytes()
+        needed = own + _BYTES_AN_EDGE * sum(map(len, self.view.network.edges.values()))
+        if own and needed > (limit := memory_limit()):
+            users, items = len(self.view.network.users), len(self.view.network.items)
+            raise InputError(
+                f"With these settings, fitting {type(self).__name__} on {users:,} users and "
+                f"{items:,} items takes about {needed / 1e9:,.1f} GB, and this machine has "
+                f"{limit / 1e9:,.1f} GB. Use blend, smaller settings or a k-core of the data."
+            )
 
     @abstractmethod
     def scores(self, audience: Audience) -> Floats:

@@ -35,6 +35,10 @@ class Ease(HistoryModel):
                 f"Its limit is {MOST_ITEMS:,} items. Use blend, ials or itemknn instead."
             )
 
+    def fit_bytes(self) -> float:
+        """The matrix, and a copy of it while it is saved."""
+        return 2 * 4 * len(self.view.network.items) ** 2
+
     def fit(self) -> NamedArrays:
         validation = cache(lambda: Validation(self.view, self.settings.seed))
 

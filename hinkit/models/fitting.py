@@ -19,6 +19,7 @@ def fit_model(
     name: str, view: View, settings: Mapping[str, Any], engines: Engines = without_database
 ) -> Recommender:
     model = restore_model(name, view, settings, {}, engines)
+    model.require_room()
     model.learned = model.fit()
     return model
 

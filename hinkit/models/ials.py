@@ -52,6 +52,11 @@ class Ials(HistoryModel):
     def fit(self) -> NamedArrays:
         return self._factorise(self.view, self.settings.iterations, **self._tune())
 
+    def fit_bytes(self) -> float:
+        """The factors as they are drawn and as they are kept, and the items' again in doubles."""
+        users, items = self.view.interactions.shape
+        return (self.settings.factors or _most_factors(users, items)) * (8 * users + 24 * items)
+
     def history_scores(self, history: csr_array) -> Floats:
         users = np.zeros((history.shape[0], self._items.shape[1]))
         for user, own in zip(users, np.split(history.indices, history.indptr[1:-1]), strict=False):

@@ -35,6 +35,13 @@ class ItemKnn(HistoryModel):
         super().__init__(view, settings)
         self.path = chosen_path(None, view.schema)
 
+    def fit_bytes(self) -> float:
+        """Two items can be neighbours only if they share a user. Three copies of the table meet."""
+        items = len(self.view.network.items)
+        activity = self.view.degrees(Step(self.view.schema.target)).astype(float)
+        asked = items * self.settings.neighbours if self.settings.neighbours else _MOST_TUNED_PAIRS
+        return 3 * 12 * min(asked, items**2, activity @ activity)
+
     def fit(self) -> NamedArrays:
         given, items = self.settings, len(self.view.network.items)
         validation = cache(lambda: Validation(self.view, given.seed))

@@ -33,6 +33,9 @@ class FmgRank(PathFeatureModel):
         users, items = path_factors(view, path, self.settings.rank, self.settings.seed)
         return _of_unit_size(users), _of_unit_size(items)
 
+    def fit_bytes(self) -> float:
+        return super().fit_bytes() + self.feature_bytes(self.settings.rank)
+
     def build(self, view: View) -> PairNetwork:
         return Machine(*self.all_features(view), self.settings)
 

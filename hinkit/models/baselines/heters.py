@@ -65,6 +65,11 @@ class HeteRs(Recommender):
             train(chain, (epoch() for _ in count()), loop)
         return {"influence": chain.influence().detach().numpy()}
 
+    def fit_bytes(self) -> float:
+        """The gradient needs every hop's blocks of doubles."""
+        ends = sum(self.view.size(step.end) for step in self.view.schema.steps)
+        return 2 * 8 * WIDE * ends * self.settings.hops
+
     def scores(self, audience: Audience) -> Floats:
         influence = torch.tensor(self.learned["influence"])
         scores = visits(audience, influence, self.settings.hops).numpy()

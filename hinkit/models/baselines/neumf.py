@@ -24,6 +24,10 @@ class NeuMf(NeuralModel):
     # The MLP runs for each pair, which makes ranking all items dear.
     validation_users = 500
 
+    @property
+    def width(self) -> int:
+        return self.settings.factors + self.settings.width
+
     def build(self, view: View) -> PairNetwork:
         return _Branches(view, self.settings)
 

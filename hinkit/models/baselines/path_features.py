@@ -34,6 +34,10 @@ class PathFeatureModel(NeuralModel):
     def fit(self) -> NamedArrays:
         return super().fit() | self._own_features
 
+    def feature_bytes(self, per_path: int) -> float:
+        """In doubles as they are made, and then stacked and as a tensor."""
+        return 16 * sum(self.view.interactions.shape) * len(self.paths) * per_path
+
     def all_features(self, view: View) -> tuple[Floats, Floats]:
         """For the users and for the items: nodes by meta-paths by features."""
         found = self._own_features if view is self.view else self._features(view)

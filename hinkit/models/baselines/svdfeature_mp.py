@@ -43,6 +43,9 @@ class SvdFeatureMp(PathFeatureModel):
 
         return rows(view.schema.user), rows(view.schema.item)
 
+    def fit_bytes(self) -> float:
+        return super().fit_bytes() + self.feature_bytes(self.settings.dim)
+
     def build(self, view: View) -> FeatureFactors:
         users, items = (side.reshape(len(side), -1) for side in self.all_features(view))
         return FeatureFactors(users, items, self.settings)

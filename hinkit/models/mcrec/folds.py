@@ -25,7 +25,7 @@ from hinkit.ranking.metrics import find_hits, ndcg
 from hinkit.ranking.topk import NO_ITEM, top_k
 
 # The network needs hundreds of steps to learn anything, so little data gets small batches.
-_STEPS, _SMALLEST_BATCH = 200, 32
+STEPS, _SMALLEST_BATCH = 200, 32
 # A user's search serves any number of items, so several epochs' negatives are drawn at once.
 _EPOCHS_A_DRAW = 8
 _CELLS_A_DRAW = 2**27
@@ -65,7 +65,7 @@ def epochs(
     rng, count = np.random.default_rng(settings.seed), settings.negatives
     vectors = [torch.as_tensor(fold.vectors, device=settings.device) for fold in folds]
     cells = sum(len(fold.pairs) * count * np.prod(fold.sampler.shape) for fold in folds)
-    steps = _STEPS // settings.folds
+    steps = STEPS // settings.folds
     most = min(_EPOCHS_A_DRAW, settings.epochs or settings.most_epochs)
     rounds = int(np.clip(_CELLS_A_DRAW // max(cells, 1), 1, most))
 

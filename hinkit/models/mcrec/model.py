@@ -9,11 +9,11 @@ from hinkit.arrays import Bools, Floats, Ints, NamedArrays
 from hinkit.devices import isolated
 from hinkit.models.audience import Audience
 from hinkit.models.base import Attended, Part, Recommender
-from hinkit.models.mcrec.folds import Fold, dealt, epochs, validator
+from hinkit.models.mcrec.folds import STEPS, Fold, dealt, epochs, validator
 from hinkit.models.mcrec.kbest import NO_WALK
 from hinkit.models.mcrec.network import CoAttention, Variant
 from hinkit.models.mcrec.numbering import Numbering
-from hinkit.models.mcrec.pretraining import Pretraining
+from hinkit.models.mcrec.pretraining import Pretraining, factorisation
 from hinkit.models.mcrec.sampling import Priority, Sampler, by_chance, by_similarity
 from hinkit.models.mcrec.scoring import Attention, Scoring
 from hinkit.models.mcrec.settings import MCRecSettings, read_paths
@@ -78,6 +78,15 @@ class MCRec(Recommender):
             "epochs": np.array(chosen),
             "pretraining_epochs": np.array(pretraining.epochs),
         }
+
+    def fit_bytes(self) -> float:
+        """Each fold's view and vectors, and then the pre-training or an epoch's instances."""
+        own, interactions = self.settings, self.view.interactions
+        folds = own.folds * (4 * own.dim * self._numbering.size + 100 * interactions.nnz)
+        nodes = len(self.paths) * own.instances * (max(map(len, self.paths)) - 1)
+        batch = min(own.batch_size or interactions.nnz / STEPS, interactions.nnz)
+        training = 4 * nodes * (1 + own.negatives) * (interactions.nnz + 4 * own.dim * batch)
+        return folds + max(training, factorisation(self.view, own).fit_bytes())
 
     def attend(self, one: Audience, items: Ints) -> Attention:
         """One user's scores of `items`, with the attention and the instances behind each."""

@@ -15,12 +15,16 @@ from hinkit.models.neural.factorisation import (
 from hinkit.network.view import View
 
 
+def factorisation(view: View, settings: MCRecSettings) -> SvdFeatureHete:
+    shared = {"seed": settings.seed, "device": settings.device, "factors": settings.dim}
+    return SvdFeatureHete(view, FactorisationSettings.build(shared))
+
+
 class Pretraining:
     """The `vectors` of a view, and like ones for any view that hides more."""
 
     def __init__(self, view: View, settings: MCRecSettings) -> None:
-        shared = {"seed": settings.seed, "device": settings.device, "factors": settings.dim}
-        self._model = SvdFeatureHete(view, FactorisationSettings.build(shared))
+        self._model = factorisation(view, settings)
         self._numbering = Numbering(view)
         self.epochs = settings.pretraining_epochs or self._model.pick_epochs()
         self.vectors = self._learn(view)

@@ -54,6 +54,18 @@ class NeuralModel(Recommender):
         epochs = self.settings.epochs or self.pick_epochs()
         return weights_of(self.trained(self.view, epochs)) | {"epochs": np.array(epochs)}
 
+    @property
+    def width(self) -> int:
+        """How many numbers a user or an item has."""
+        return getattr(self.settings, "factors", 0)
+
+    def fit_bytes(self) -> float:
+        """Ten copies of the weights, for Adam and the averages; an epoch's pairs; and a batch."""
+        interactions, row = self.view.interactions, 1 + self.settings.negatives
+        batch = min(self.settings.batch_size or interactions.nnz / self.steps, interactions.nnz)
+        vectors = 10 * sum(interactions.shape) + 4 * batch * row
+        return 4 * self.width * vectors + 24 * row * interactions.nnz
+
     def pick_epochs(self) -> int:
         validation = Validation(self.view, self.settings.seed, self.validation_users)
         with isolated(self.settings.seed, self.settings.device):
