@@ -1,6 +1,7 @@
 """Meta-paths as text: the short form `UPCP`, and the long form `U-BOUGHT-P-IN-C-~IN-P`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
@@ -18,15 +19,19 @@ def long_form(path: MetaPath) -> str:
 def format_path(path: MetaPath, schema: Schema) -> str:
     """The short form where it can mean only this path, else the long form."""
     short = "".join(node_type.code for node_type in path.node_types)
-    readings = islice(_Reader(short, schema, fold=False).readings(), 2)
-    return short if len(list(readings)) == 1 else long_form(path)
+    # Where codes run into each other, another reading may even be too long to finish.
+    with suppress(InputError):
+        if len(list(islice(_Reader(short, schema, fold=False).readings(), 2))) == 1:
+            return short
+    return long_form(path)
 
 
 def parse_path(text: str, schema: Schema) -> MetaPath:
     """Read either form. Letter case is ignored where the text as typed means nothing."""
     text = str(text).strip()
-    for fold in (False, True):
-        reader = _Reader(text, schema, fold)
+    # The pure long form comes first, since a relation may be named like a code.
+    for fold, long_only in ((False, True), (False, False), (True, False)):
+        reader = _Reader(text, schema, fold, long_only)
         readings = list(islice(reader.readings(), _CHOICES_SHOWN + 1))
         if len(readings) == 1:
             return readings[0]
@@ -60,27 +65,27 @@ def _long_step(step: Step) -> str:
 
 
 @lru_cache(maxsize=16)
-def _spellings(schema: Schema) -> dict[str, list[tuple[str, Step]]]:
+def _spellings(schema: Schema, long_only: bool) -> dict[str, list[tuple[str, Step]]]:
     """For each code, every way to write a step from it."""
     table: dict[str, list[tuple[str, Step]]] = {kind.code: [] for kind in schema.node_types}
     for step in schema.steps:
-        texts = [step.end.code, f"-{step.end.code}", _long_step(step)]
+        texts = [_long_step(step), step.end.code, f"-{step.end.code}"]
         if step.backward and step.start != step.end:
             texts.append(f"-{step.relation.name}-{step.end.code}")
         if step.relation.symmetric:
             texts.append(f"-~{step.relation.name}-{step.end.code}")
-        table[step.start.code] += [(text, step) for text in texts]
+        table[step.start.code] += [(text, step) for text in texts[: 1 if long_only else None]]
     return table
 
 
 class _Reader:
     """Matches text against the schema's own names, which may hold dashes or prefix each other."""
 
-    def __init__(self, text: str, schema: Schema, fold: bool) -> None:
+    def __init__(self, text: str, schema: Schema, fold: bool, long_only: bool = False) -> None:
         self.text = text
         self.schema = schema
         self.fold = fold
-        self.spellings = _spellings(schema)
+        self.spellings = _spellings(schema, long_only)
         self.dead_ends: set[tuple[int, str]] = set()
         # How far any reading got: the place in the text, the steps taken and the type reached.
         self.furthest: tuple[int, int, NodeType] | None = None
