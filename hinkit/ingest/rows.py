@@ -18,7 +18,7 @@ from hinkit.ingest.sources import Sources
 from hinkit.ingest.times import read_times
 from hinkit.network.parts import Pairs
 
-_MOST_JOINED_ROWS = 100_000_000
+_MOST_MULTIPLIED_ROWS = 100_000_000
 # A catalogue stays one although a few of its items changed their brand or category.
 _STRAY_SHARE = 0.05
 
@@ -139,7 +139,7 @@ def _joined(name: str, table: Table, other: Table, join: Join, report: Report) -
     right = pd.DataFrame({"key": other_keys.codes, "right": np.arange(len(other_keys))})
     right = right[right["key"] >= 0]
     size = np.bincount(right["key"])[codes[codes >= 0]].sum()
-    if size > max(_MOST_JOINED_ROWS, len(left), len(right)):
+    if size > max(_MOST_MULTIPLIED_ROWS, len(left), len(right)):
         raise InputError(
             f"Joining {table.name} to {other.name} on {join.on!r} would give {size:,} rows, since "
             "its values repeat in both. Join on a column that is unique in one of them."
@@ -164,14 +164,25 @@ def _filled(rows: _Rows, needed: Sequence[ColumnName], count: Callable[[int], No
 def _pairs(rows: _Rows, spec: RelationSpec) -> tuple[pd.DataFrame, Ints]:
     """A row with lists at its ends gives every pair of their parts. Also each pair's row."""
 
-    def parts(rows_of: Ints | None, end: End) -> tuple[pd.Categorical, Ints]:
+    def parts(end: End) -> tuple[pd.Categorical, Ints]:
         assert end.column is not None
-        column = rows[end.column] if rows_of is None else rows[end.column].take(rows_of)
-        column, origin = column.parts(end.split)
+        column, origin = rows[end.column].parts(end.split)
         return column.ids(end.missing, end.lowercase), origin
 
-    starts, row_of_start = parts(None, spec.start)
-    is_one_each = len(row_of_start) == 0 or row_of_start[-1] == len(row_of_start) - 1
-    targets, start_of_pair = parts(None if is_one_each else row_of_start, spec.end)
-    frame = pd.DataFrame({"source": starts[start_of_pair], "target": targets})
+    (starts, row_of_start), (targets, row_of_target) = parts(spec.start), parts(spec.end)
+    if len(row_of_start) == 0 or row_of_start[-1] == len(row_of_start) - 1:
+        return pd.DataFrame({"source": starts[row_of_target], "target": targets}), row_of_target
+    targets_of_row = np.bincount(row_of_target)
+    sizes = targets_of_row[row_of_start]
+    if (total := sizes.sum()) > max(_MOST_MULTIPLIED_ROWS, len(starts), len(targets)):
+        raise InputError(
+            f"The lists in the columns {spec.start.column!r} and {spec.end.column!r} would give "
+            f"{total:,} pairs, and the limit is {_MOST_MULTIPLIED_ROWS:,}. Make each row a node, "
+            "with one relation to each list."
+        )
+    start_of_pair = np.repeat(np.arange(len(sizes)), sizes)
+    # A start's last pair has its row's last target, and the others count back from there.
+    shifts = targets_of_row.cumsum()[row_of_start] - sizes.cumsum()
+    target_of_pair = np.arange(total) + shifts[start_of_pair]
+    frame = pd.DataFrame({"source": starts[start_of_pair], "target": targets[target_of_pair]})
     return frame, row_of_start[start_of_pair]

@@ -21,11 +21,13 @@ from hinkit.store.naming import embedded_naming
 from hinkit.store.properties import edge_properties
 from hinkit.store.query import Query, fill, quote
 from hinkit.store.store import Store
+from hinkit.workspace.atomic import require_room
 from hinkit.workspace.damage import file_checksum
 from hinkit.workspace.workspace import Record, Workspace
 
 _PREFIX = "graph-"
 _BYTES_A_ROW = 64
+_DISK_BYTES_A_TABLE = 600_000
 _COLUMN_TYPES = {pa.int32(): "INT32", pa.float64(): "DOUBLE"}
 
 
@@ -59,6 +61,9 @@ def build_embedded(network: Network, folder: Path) -> Path:
     rows = sum(map(len, network.nodes.values())) + sum(map(len, network.edges.values()))
     text_bytes = sum(nodes.ids.nbytes + nodes.names.nbytes for nodes in network.nodes.values())
     data_bytes = rows * _BYTES_A_ROW + text_bytes
+    # Where the disk fills up at some points, Ladybug aborts the whole process.
+    tables = len(network.nodes) + len(network.edges)
+    require_room(folder, tables * _DISK_BYTES_A_TABLE + data_bytes // 2, "The embedded database")
     with scratch_path(folder / f"{_PREFIX}{uuid4().hex}") as scratch:
         scratch.mkdir()
         path = scratch / "unfinished.lbug"
@@ -69,7 +74,10 @@ def build_embedded(network: Network, folder: Path) -> Path:
             ):
                 _write(network, connection)
         except RuntimeError as error:
-            raise HinkitError(f"The embedded database could not be written: {error}") from error
+            raise HinkitError(
+                "The embedded database could not be written. Nothing is lost. If the disk is "
+                f"full, make room and try again. Ladybug says: {error}"
+            ) from error
         return path.replace(folder / _file_name(path))
 
 

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from shutil import copymode
+from shutil import copymode, disk_usage
 
 from hinkit.errors import HinkitError, InputError
 from hinkit.scratch import remove, scratch_path
@@ -40,6 +40,17 @@ def writing(path: Path) -> Iterator[None]:
         if error.errno in _FULL:
             raise NoRoomError(f"{problem} Nothing is lost. Make room, and try again.") from error
         raise ReadOnlyError(f"{problem} Allow writing there, or use another folder.") from error
+
+
+def require_room(folder: Path, size: int, purpose: str) -> None:
+    """For a writer that cannot be trusted with a full disk."""
+    total, _, free = disk_usage(folder)
+    # Some network drives report no size at all.
+    if total and free < size:
+        raise NoRoomError(
+            f"{purpose} needs about {size / 1e6:,.0f} MB, and its disk has {free / 1e6:,.0f} MB "
+            "free. Nothing is lost. Make room, and try again."
+        )
 
 
 @contextmanager

@@ -35,9 +35,17 @@ def test_a_full_disk_gets_one_message_and_nothing_is_lost(command, room, project
     before = state_of(project / "hinkit-workspace")
     ended = run_forked(project, command, partial(faults.fill_disk_at, room))
     assert ended.status == 1 and "Traceback" not in ended.err
-    assert "file too large" in ended.err.splitlines()[-1].lower()
+    assert "Nothing is lost" in ended.err and "make room" in ended.err.lower()
     assert state_of(project / "hinkit-workspace") == before
     assert not unfinished(project) and not list(project.glob("top.*"))
+
+
+def test_the_embedded_database_is_not_begun_without_room(project, run, monkeypatch):
+    monkeypatch.setattr("hinkit.workspace.atomic.disk_usage", lambda folder: (10**9, 10**9, 4096))
+    monkeypatch.chdir(project)
+    before, outcome = state_of("hinkit-workspace"), run(*LOAD.split())
+    assert outcome.status == 1 and "has 0 MB free" in outcome.err
+    assert state_of("hinkit-workspace") == before
 
 
 @pytest.mark.parametrize(

@@ -151,3 +151,12 @@ def test_ids_that_are_not_what_they_seem_get_a_warning(load, column, cells, mess
     assert not load(frame, user="user", item="item", attributes=["tag"])[1].warnings
     report = load(frame.assign(**{column: cells}), user="user", item="item", attributes=["tag"])[1]
     assert message in report.warnings[0]
+
+
+def test_lists_at_both_ends_give_every_pair(load):
+    frame = pd.DataFrame({"u": [["a", "b"], [], ["c"], ["d", "e"]], "p": [[1, 2], [3], [4, 5], []]})
+    network, _ = load(frame.assign(t=[10, 20, 30, 40]), user="u", item="p", value="t")
+    found = [
+        "".join(edge[:2]) + f"{edge[2]:g}" for edge in edges_of(network, "INTERACTED_WITH", "value")
+    ]
+    assert found == ["a110", "a210", "b110", "b210", "c430", "c530"]
