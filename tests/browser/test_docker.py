@@ -82,8 +82,9 @@ def test_the_health_check_hands_the_password_on_unharmed(services, tmp_path):
     assert said == f"neo4j|{PASSWORD}|RETURN 1|"
 
 
-def test_the_build_is_sent_all_that_it_copies():
-    lines = re.findall(r"^COPY (.+) \S+$", (ROOT / "docker" / "Dockerfile").read_text(), re.M)
+@pytest.mark.parametrize("recipe", ["Dockerfile", "Dockerfile.dgl"])
+def test_the_build_is_sent_all_that_it_copies(recipe):
+    lines = re.findall(r"^COPY (.+) \S+$", (ROOT / "docker" / recipe).read_text(), re.M)
     copied = set(" ".join(lines).split())
     assert copied == set(re.findall(r"^!(.+)$", (ROOT / ".dockerignore").read_text(), re.M))
     assert all((ROOT / name).exists() for name in copied)

@@ -64,7 +64,7 @@ def test_a_node_added_in_dgl_needs_an_id(rich):
 
 def test_without_dgl_the_message_says_how_to_get_it(rich, monkeypatch):
     monkeypatch.setitem(sys.modules, "dgl", None)
-    with pytest.raises(InputError, match="micromamba create"):
+    with pytest.raises(InputError, match="from conda-forge"):
         rich.to_dgl()
 
 

@@ -5,8 +5,6 @@ from types import ModuleType
 
 from hinkit.errors import InputError
 
-INSTALL = "micromamba create -n hinkit -c conda-forge python=3.11 dgl=2.3 'torchdata<0.10'"
-
 
 def import_dgl(purpose: str) -> ModuleType:
     """`purpose` starts the message: "The walker 'dgl'"."""
@@ -17,6 +15,6 @@ def import_dgl(purpose: str) -> ModuleType:
     except (ImportError, OSError) as error:
         raise InputError(
             f"{purpose} needs DGL, which cannot be imported ({error}). It works only beside an "
-            f"old torch, so run `{INSTALL}` and install hinkit there, as docs/dgl.md shows."
+            "old torch, so get both from conda-forge in a new environment, as docs/dgl.md shows."
         ) from error
     return dgl
