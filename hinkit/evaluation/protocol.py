@@ -38,5 +38,6 @@ def describe(trial: Trial, test_file: dict[str, Any] | None) -> dict[str, Any]:
         "averaging": "means over the test users; an empty list scores 0; ties fall by a hash",
         "statistics": f"{CONFIDENCE:.0%} t intervals over users; paired t-tests, Holm-corrected",
         "seed": trial.seed,
+        "note": train.schema.stand_ins,
         "leak": train.network.conventions.leak,
     }
