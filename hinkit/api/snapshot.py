@@ -53,6 +53,8 @@ class Snapshot(Exploring, Evaluating, Recommending, Translating, Querying):
         self.workspace.artifacts = self._results
         self._opened = earlier._opened if earlier else None
         self._pinned = super()._open()
+        for nodes in self.network.nodes.values():
+            nodes.index()
         self.typical_user = self.network.users.ids_of([typical_user(self.view)])[0]
         # Measuring a translation takes far longer than anything else on its page.
         self.cached_translate = lru_cache(_MOST_EXTRA_RESULTS)(self.translate)

@@ -99,7 +99,7 @@ def explain(pair: tuple[str, ...], as_json: bool, **options: Any) -> None:
     if record.note:
         print_text(record.note)
     for reason in record.reasons:
-        _print_reason(reason, record.name)
+        _print_reason(reason, record)
         for instance in reason.instances:
             print_text(_line("", " > ".join(node or "(new)" for node in instance)), dim=True)
     _print_remainder(record)
@@ -115,28 +115,24 @@ def print_recommendations(records: "list[Recommendation]") -> None:
         for record in listed:
             print_text(f"{record.rank:>3}. {_item(record)}, score {record.score:.4g}", bold=True)
             for reason in record.reasons:
-                _print_reason(reason, record.name)
+                _print_reason(reason, record)
             _print_remainder(record)
             if record.note:
                 print_text(_line("", record.note))
 
 
-def _print_reason(reason: "Reason", item_name: str) -> None:
+def _print_reason(reason: "Reason", record: "Recommendation") -> None:
     source = reason.path or reason.term
     if reason.translated_from:
         source = f"{source}, translated from {reason.translated_from}"
     share = "" if reason.share is None else f"{reason.share:+.3g}"
     if reason.attention is not None:
         source = f"{source}, attention {reason.attention:.2f}"
-    # The line above has named the item.
-    story = reason.sentence.split(f"{item_name}: ", 1)[-1]
-    print_text(_line(share, f"{story} [{source}]"))
+    print_text(_line(share, f"{record.story(reason)} [{source}]"))
 
 
 def _print_remainder(record: "Recommendation") -> None:
-    has_shares = any(reason.share is not None for reason in record.reasons)
-    # Scores in single precision leave a trace of rounding.
-    if has_shares and abs(record.remainder) > 1e-5 * abs(record.score):
+    if record.has_remainder:
         print_text(_line(f"{record.remainder:+.3g}", "Everything else."), dim=True)
 
 

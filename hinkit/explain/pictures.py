@@ -11,7 +11,6 @@ def shares_of(record: Recommendation) -> list[Share]:
         for place, reason in enumerate(record.reasons)
         if reason.share is not None
     ]
-    # Scores in single precision leave a trace of rounding.
-    if shares and abs(record.remainder) > 1e-5 * abs(record.score):
+    if record.has_remainder:
         shares.append(("everything else", record.remainder, share_colour(None, record.remainder)))
     return shares

@@ -39,3 +39,13 @@ class Recommendation:
     reasons: list[Reason]
     remainder: float
     note: str | None = None
+
+    @property
+    def has_remainder(self) -> bool:
+        """Whether the shares leave more of the score than single precision's trace of rounding."""
+        has_shares = any(reason.share is not None for reason in self.reasons)
+        return has_shares and abs(self.remainder) > 1e-5 * abs(self.score)
+
+    def story(self, reason: Reason) -> str:
+        """A reason's sentence, for under a heading that has named the item."""
+        return reason.sentence.split(f"{self.name}: ", 1)[-1]

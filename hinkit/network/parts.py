@@ -1,5 +1,6 @@
 """The arrays that a network is made of. Nodes are numbered from 0 within their type."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -14,6 +15,7 @@ from scipy.sparse import csr_array
 from hinkit.arrays import Bools, Floats, Ints, Keys, NamedArrays
 
 UNKNOWN = -1
+_MOST_BISECTED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +31,23 @@ class Nodes:
     def find(self, ids: Iterable[str] | pa.Array) -> Ints:
         """The number of each id, or UNKNOWN."""
         wanted = pa.array(ids, pa.large_string())
+        if "_by_id" in vars(self) and len(wanted) <= _MOST_BISECTED:
+            return np.array([self._bisect(id_) for id_ in wanted.to_pylist()], np.int32)
         if len(wanted) == 1:
             # A scan, as hashing all ids takes twenty times as long.
             return np.array([pc.index(self.ids, wanted[0]).as_py()], np.int32)
         return pc.index_in(wanted, self.ids).fill_null(UNKNOWN).to_numpy().copy()
+
+    def index(self) -> None:
+        """Sort the ids once, for a caller who will look up a few of them again and again."""
+        if "_by_id" not in vars(self):
+            vars(self)["_by_id"] = pc.sort_indices(self.ids).to_numpy()
+
+    def _bisect(self, id_: str | None) -> int:
+        by_id = vars(self)["_by_id"]
+        place = bisect_left(by_id, id_ or "", key=lambda number: self.ids[int(number)].as_py())
+        is_there = place < len(by_id) and self.ids[int(by_id[place])].as_py() == id_
+        return int(by_id[place]) if is_there else UNKNOWN
 
     def ids_of(self, numbers: Ints | list[int]) -> list[str]:
         return self.ids.take(np.asarray(numbers, np.int64)).to_pylist()

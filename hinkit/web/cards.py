@@ -53,8 +53,7 @@ def _rows(kit: Snapshot, record: Recommendation, bar: list[Share]) -> list[Row]:
     shares = iter(bar)
     rows = [
         Row(
-            # The card's heading has named the item.
-            one.sentence.split(f"{record.name}: ", 1)[-1],
+            record.story(one),
             one,
             None if one.share is None else next(shares),
             walks_figure(kit, one.path, one.instances) if one.path and one.instances else None,

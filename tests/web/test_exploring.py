@@ -1,6 +1,10 @@
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hinkit.api.snapshot import Snapshot
+from hinkit.network.parts import UNKNOWN, Nodes
 from tests.support.tastes import purchases
 from tests.web.shop import ODD_ID
 
@@ -42,3 +46,13 @@ def test_the_query_of_a_drawing_finds_its_walks_in_the_database(shop, kit):
     walks = kit.paths("UPCP", ODD_ID, "p12").instances
     assert len(shop.cypher(kit.drawing_query("UPCP", walks))) == len(walks) == 3
     assert shop.cypher(kit.drawing_query("UPCP", [])).empty
+
+
+_IDS = st.text("aB7é\uffff🙂", max_size=2)
+
+
+@given(st.lists(_IDS, unique=True), st.lists(_IDS | st.none()))
+def test_indexed_nodes_find_what_a_plain_list_does(ids, wanted):
+    nodes = Nodes(*[pa.array(ids, pa.large_string())] * 2)
+    nodes.index()
+    assert nodes.find(wanted).tolist() == [ids.index(w) if w in ids else UNKNOWN for w in wanted]
