@@ -74,8 +74,9 @@ class Recommending(Trainer):
         lister = self._lister(view, top, reasons, model, path, include_seen, allow, deny, seed)
         records = lister.records(audience)
         listed = {record.user for record in records}
-        asked = [None] if users is None else view.network.users.ids_of(audience.users)
-        if empty := [user for user in asked if user not in listed]:
+        if len(listed) < len(audience):
+            asked = [None] if users is None else view.network.users.ids_of(audience.users)
+            empty = [user for user in asked if user not in listed]
             whom = ", ".join(map(repr, empty[:3])) + (" and others" if len(empty) > 3 else "")
             log.info(
                 f"Nothing to recommend to {'the newcomer' if users is None else whom}: the model "

@@ -41,7 +41,8 @@ def draw_examples(split: Split, terms: Sequence[Term], seed: int) -> list[Exampl
     keys = split.train.network.items.keys
 
     def draw(audience: Audience) -> Examples:
-        batch, rng = Batch(tables, audience), np.random.default_rng([seed, audience.users[0]])
+        batch = Batch(tables, audience, keep=rough.terms)
+        rng = np.random.default_rng([seed, audience.users[0]])
         # Priority sampling: take the highest of chance / uniform draw. The next one, as a
         # threshold, then gives each item's probability of being among them.
         chances = rough.scores(batch)

@@ -73,6 +73,6 @@ class Blend(Recommender):
     def top_and_parts(
         self, block: Audience, k: int, allowed: Bools | None, include_seen: bool
     ) -> tuple[TopLists, list[list[Part]]]:
-        batch = Batch(self._tables, block, keep=True)
+        batch = Batch(self._tables, block, keep=self.mixture.terms)
         lists = best_of(self.mixture.scores(batch).T, block, k, allowed, include_seen)
         return lists, split_scores(self.mixture, batch, lists.listed(), with_sources=True)

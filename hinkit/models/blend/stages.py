@@ -29,21 +29,23 @@ from hinkit.models.blend.terms import (
 from hinkit.models.blend.values import DenseValues, SparseValues, Values
 from hinkit.paths.products import empty_block, multiply, zero_block
 
+# Where the users would each walk a hub's edges, and so all edges this often, they go together.
+_SHARED = 4
 _NO_CELLS = np.empty(0, np.intp)
 
 
 class Batch:
     """A few users. They start as sparse rows, and go on as a dense block of nodes by users.
 
-    With `keep`, the terms' values are held, for when the question after "what" is "why".
+    The values of the terms in `keep` are held, since they will be asked for again.
     """
 
-    def __init__(self, tables: Tables, audience: Audience, keep: bool = False) -> None:
+    def __init__(self, tables: Tables, audience: Audience, keep: Sequence[Term] = ()) -> None:
         self.tables = tables
         self.audience = audience
         self.seen = audience.seen
         self.own = OwnEdges(tables, audience)
-        self._kept: dict[int, Values] | None = {} if keep else None
+        self._kept: dict[int, Values | None] = dict.fromkeys(term.key for term in keep)
 
     def values(self, terms: Sequence[Term]) -> Iterator[Values]:
         seen = self.seen
@@ -52,8 +54,8 @@ class Batch:
         done: tuple[Stage, ...] = ()
         results: list[Any] = [None]
         for term in terms:
-            if self._kept and term.key in self._kept:
-                yield self._kept[term.key]
+            if kept := self._kept.get(term.key):
+                yield kept
                 continue
             while done != term.stages[: len(done)]:
                 done = done[:-1]
@@ -68,7 +70,7 @@ class Batch:
                 if isinstance(found, Rows):
                     found = found.matrix(self.tables.items).T.toarray(order="C")
                 values = DenseValues(found, *seen_cells)
-            if self._kept is not None:
+            if term.key in self._kept:
                 self._kept[term.key] = values
             yield values
 
@@ -127,6 +129,9 @@ class Batch:
 
 
 def _push(rows: Rows, matrix: csr_array) -> Floats:
+    edges = (matrix.indptr[rows.nodes + 1] - matrix.indptr[rows.nodes]).sum()
+    if edges > _SHARED * matrix.nnz:
+        return matrix.T @ rows.matrix(matrix.shape[0]).T.toarray(order="C")
     block = zero_block(matrix.shape[1], len(rows.starts) - 1, np.float32)
     kernels.push(*rows, matrix.indptr, matrix.indices, matrix.data, block)
     return block
