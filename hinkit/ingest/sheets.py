@@ -1,5 +1,6 @@
 """Spreadsheets. Every cell becomes the text that a CSV export in ISO style would hold."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -51,7 +52,14 @@ def read_sheet(path: Path, name: str, wanted: Sequence[ColumnName], layout: Layo
         lambda row: f"row {start + row + 1}",
         layout,
     )
-    return replace(table, skipped=table.skipped + full_rows_above(rows[:start][:-1], header))
+    named = max((place for place, text in enumerate(header, 1) if text), default=width)
+    # Notes often stand beside a table, but so does the end of a row that was shifted.
+    beside = sum(any(row[named:]) for row in rows[start:])
+    return replace(
+        table,
+        skipped=table.skipped + full_rows_above(rows[:start][:-1], header),
+        mended=+Counter({"cells to the right of the last named column": beside}),
+    )
 
 
 def _choose_sheet(book: CalamineWorkbook, name: str, wanted: Sequence[ColumnName]) -> str:

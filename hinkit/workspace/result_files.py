@@ -13,7 +13,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from safetensors import safe_open
-from safetensors.numpy import save
 
 from hinkit.arrays import NamedArrays
 from hinkit.workspace.atomic import replacing, writing
@@ -24,6 +23,7 @@ Content = TypeVar("Content")
 TABLE, ARRAYS = "parquet", "safetensors"
 
 _STAMP, _CHECKSUM = "hinkit", "crc32"
+_TYPES = {"b": "BOOL", "i": "I{}", "u": "U{}", "f": "F{}", "c": "C{}"}
 _REMEDY = "Delete it, and hinkit makes it again when it is needed."
 
 
@@ -67,10 +67,16 @@ def read_table(path: Path) -> Saved[pd.DataFrame] | None:
 
 
 def write_arrays(path: Path, arrays: NamedArrays, stamp: Stamp) -> None:
-    contiguous = {key: np.asarray(array, order="C") for key, array in arrays.items()}
+    """safetensors' own writers copy a model in memory, or hide why a write failed."""
+    # The widest types first, so that each array is aligned.
+    ordered = [(key, np.asarray(array)) for key, array in sorted(arrays.items())]
+    ordered.sort(key=lambda pair: -pair[1].itemsize)
+    plain = {key: np.asarray(one, one.dtype.newbyteorder("<"), "C") for key, one in ordered}
+    header = _safetensors_header(plain, _metadata(stamp, plain))
     _make_folder(path.parent)
-    with replacing(path) as scratch:
-        scratch.write_bytes(save(contiguous, _metadata(stamp, contiguous)))
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(len(header).to_bytes(8, "little") + header)
+        file.writelines(array.data for array in plain.values())
 
 
 def read_arrays(path: Path) -> Saved[NamedArrays] | None:
@@ -79,6 +85,16 @@ def read_arrays(path: Path) -> Saved[NamedArrays] | None:
     with reading(path, _REMEDY), safe_open(path, "numpy") as file:
         arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
         return Saved(arrays, _checked_stamp(file.metadata(), arrays))
+
+
+def _safetensors_header(arrays: NamedArrays, metadata: dict[str, str]) -> bytes:
+    entries: dict[str, Any] = {"__metadata__": metadata}
+    end = 0
+    for key, array in arrays.items():
+        kind, place = _TYPES[array.dtype.kind].format(8 * array.itemsize), [end, end + array.nbytes]
+        entries[key], end = {"dtype": kind, "shape": array.shape, "data_offsets": place}, place[1]
+    text = msgspec.json.encode(entries)
+    return text + b" " * (-len(text) % 8)
 
 
 def _make_folder(folder: Path) -> None:

@@ -160,3 +160,9 @@ def test_lists_at_both_ends_give_every_pair(load):
         "".join(edge[:2]) + f"{edge[2]:g}" for edge in edges_of(network, "INTERACTED_WITH", "value")
     ]
     assert found == ["a110", "a210", "b110", "b210", "c430", "c530"]
+
+
+def test_a_spreadsheets_row_that_is_wider_than_its_header_gets_a_warning(load):
+    files = {"t.xlsx": workbook(["user", "item"], ["ann", "tent"], ["bob", "Stove", "large"])}
+    (warning,) = load("t.xlsx", files, user="user", item="item")[1].warnings
+    assert warning.endswith("to the right of the last named column: 1.")

@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 from hinkit import Hinkit, InputError
 from hinkit.network.network import Network
 from hinkit.workspace.artifacts import Stamp
+from hinkit.workspace.atomic import output_path, replacing
 from hinkit.workspace.damage import DamagedError
 from hinkit.workspace.workspace import Workspace
 from tests.support.networks import TANGLED, random_network, store_network
@@ -92,3 +94,38 @@ def test_checkpoints_survive_the_same_load_but_not_another(workspace):
     assert checkpoint.get("0")["done"].tolist() == [1, 1]
     store_network(random_network(1), workspace.folder)
     assert checkpoint.get("0") is None
+
+
+def test_arrays_of_every_type_and_shape_come_back(workspace):
+    kinds = ["?", "i1", "u2", ">i4", "i8", "f2", "f4", "f8"]
+    shapes = [(), (0,), (3,), (0, 2), (3, 5)]
+    values = np.arange(15)
+    arrays = {f"{k}{s}": np.resize(values, s).astype(k).T for k in kinds for s in shapes}
+    workspace.artifacts.write_arrays("all", arrays, Stamp("é", {}))
+    read = workspace.artifacts.read_arrays("all").content
+    for key, array in arrays.items():
+        assert (read[key].dtype.name, read[key].shape) == (array.dtype.name, array.shape)
+        assert np.array_equal(read[key], array)
+
+
+def test_a_load_removes_the_scratch_of_a_power_cut_but_not_that_of_a_running_write(workspace):
+    workspace.artifacts.folder.mkdir()
+    old, young = (workspace.artifacts.folder / f".unfinished-{name}" for name in ("a", "b"))
+    for scratch in (old, young):
+        scratch.touch()
+    os.utime(old, (0, 0))
+    store_network(random_network(1), workspace.folder)
+    assert list(workspace.artifacts.folder.iterdir()) == [young]
+
+
+def test_an_output_file_keeps_its_permissions_and_a_link_to_it(tmp_path):
+    file, link = tmp_path / "top.csv", tmp_path / "latest.csv"
+    file.touch(0o600)
+    link.symlink_to(file)
+    with replacing(output_path(link, ".csv")) as scratch:
+        scratch.write_text("new")
+    assert (file.read_text(), file.stat().st_mode & 0o777, link.is_symlink()) == (
+        "new",
+        0o600,
+        True,
+    )
