@@ -61,6 +61,12 @@ class Grammar(NamedTuple):
         inside(targets, as_child(to_preterminal, emission.mT), join)
         return torch.cat(wholes)[targets.roots - emission.shape[-1]]
 
+    def evenness(self) -> Tensor:
+        """By source, the mean log-probability of a possible child, summed over the two sides."""
+        possible, is_parent = self.children > 0, self.root > 0
+        by_side = ((self.children + 1e-30).log() * possible).sum(-1) / possible.sum(-1)
+        return (by_side.sum(-1) * is_parent).sum(1) / is_parent.sum(1)
+
     def best_derivation(self, target: Tokens) -> dict[Span, int]:
         """For the first source, the symbol of each node in the target's likeliest derivation."""
         root, children, emission = (rules[0].log() for rules in self)
@@ -111,6 +117,9 @@ class Decoder(nn.Module):
         self.as_parent, self.as_left, self.as_right, self.as_emitter = (
             FeedForward(dim, layers) for _ in range(4)
         )
+        # The two sides start with opposite tastes. If both settle on one state, they can never
+        # tell a target's first half from its second.
+        self.as_right.first.weight = nn.Parameter(-self.as_left.first.weight.detach())
         self.tokens = nn.Linear(dim, vocabulary_size)
         self.tokens.weight = embeddings(vocabulary_size, dim, length=1.7)
 

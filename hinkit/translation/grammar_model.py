@@ -23,6 +23,9 @@ from hinkit.translation.semirings import SUM
 from hinkit.translation.training import Schedule
 from hinkit.translation.trees import Sources, Trees
 
+# At a high rate a grammar drops states before it has found a use for them, and is then stuck with
+# improper outputs. So its rules are smoothed at first, and less and less until half-way.
+_FIRST_SMOOTHING = 0.2
 # The parser's cost grows with the cube of this.
 _Symbols = Annotated[int, msgspec.Meta(ge=1, le=50)]
 
@@ -78,21 +81,28 @@ class Objective(NamedTuple):
 
 
 def self_critical_loss(
-    network: GrammarNetwork, sources: Sources, objective: Objective, batch: Tensor
+    network: GrammarNetwork, sources: Sources, objective: Objective, batch: Tensor, smoothing: float
 ) -> Tensor:
-    """By source, a loss whose gradient estimates that of -E[objective] over the source's trees."""
+    """By source, a loss whose gradient estimates that of -E[objective] over the source's trees.
+
+    `smoothing` weighs, for each pair, a term that keeps all of the target grammar's rules in use.
+    """
     leaves = network.leaves(sources)
     trees, log_tree = network.parser.sample(sources)
-    reward = objective(network.grammar(sources, leaves, trees), batch)
+    grammar = network.grammar(sources, leaves, trees)
+    reward = objective(grammar, batch)
     with torch.inference_mode():
         baseline = objective(network.grammar(sources, leaves, network.parser.best(sources)), batch)
-    return -(reward + (reward.detach() - baseline) * log_tree)
+    gain = reward + (reward.detach() - baseline) * log_tree
+    if smoothing:
+        gain = gain + smoothing * objective.is_right[batch].sum(1) * grammar.evenness()
+    return -gain
 
 
 class GrammarTranslator(NeuralTranslator[GrammarNetwork]):
     """A subclass supplies the network that reads the source's tokens."""
 
-    schedule = Schedule(epochs=30, fewest_updates=140, most_updates=500)
+    schedule = Schedule(epochs=30, fewest_updates=140, most_updates=500, warm_up=0.1)
 
     @abstractmethod
     def leaf_network(self) -> nn.Module:
@@ -115,8 +125,9 @@ class GrammarTranslator(NeuralTranslator[GrammarNetwork]):
     def loss(self, network: GrammarNetwork, examples: Examples) -> Loss:
         objective = self.objective(examples)
 
-        def mean_loss(sources: Sources, batch: Tensor) -> Tensor:
-            losses = self_critical_loss(network, sources, objective, batch)
+        def mean_loss(sources: Sources, batch: Tensor, done: float) -> Tensor:
+            smoothing = _FIRST_SMOOTHING * max(0, 1 - 2 * done)
+            losses = self_critical_loss(network, sources, objective, batch, smoothing)
             return losses.sum() / objective.is_right[batch].sum()
 
         return mean_loss

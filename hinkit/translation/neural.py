@@ -23,8 +23,8 @@ from hinkit.translation.trees import Sources
 Network = TypeVar("Network", bound=nn.Module)
 Result = TypeVar("Result")
 Dropout = Annotated[float, msgspec.Meta(ge=0, lt=1)]
-# From a batch of sources, and their numbers among the examples, to its loss.
-Loss = Callable[[Sources, Tensor], Tensor]
+# Of a batch of sources, their numbers among the examples, and the share of training that is done.
+Loss = Callable[[Sources, Tensor, float], Tensor]
 # Token sequences with their probabilities, best first.
 Outputs = list[tuple[Tokens, float]]
 
@@ -74,14 +74,15 @@ class NeuralTranslator(Translator, Generic[Network]):
         settings = self.settings
         encoded = [self.vocabulary.encode(source) for source in examples]
 
-        def batch_loss(batch: Tensor) -> Tensor:
-            return loss(self._batch([encoded[n] for n in batch.tolist()]), batch)
+        def batch_loss(batch: Tensor, done: float) -> Tensor:
+            return loss(self._batch([encoded[n] for n in batch.tolist()]), batch, done)
 
         with isolated(settings.seed), torch.enable_grad():
             network = self.new_network()
             loss = self.loss(network, examples)
             batches = self.schedule.batches(len(encoded), settings.batch_size, settings.epochs)
-            minimise(network, batch_loss, batches, settings.learning_rate, settings.weight_decay)
+            rate, decay = settings.learning_rate, settings.weight_decay
+            minimise(network, batch_loss, batches, rate, decay, self.schedule.warm_up)
         return {name: weights.numpy().copy() for name, weights in network.state_dict().items()}
 
     def probabilities(self, sources: Sequence[MetaPath]) -> Floats:

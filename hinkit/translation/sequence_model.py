@@ -53,7 +53,11 @@ class SequenceTranslator(NeuralTranslator[SequenceNetwork]):
 
     def loss(self, network: SequenceNetwork, examples: Examples) -> Loss:
         is_right = self.marks(examples.values())
-        return lambda sources, batch: -self._log_chances(network, sources, is_right[batch]).mean()
+
+        def mean_loss(sources: Sources, batch: Tensor, done: float) -> Tensor:
+            return -self._log_chances(network, sources, is_right[batch]).mean()
+
+        return mean_loss
 
     def target_probabilities(self, network: SequenceNetwork, sources: Sources) -> Tensor:
         every = torch.ones((len(sources.lengths), len(self.targets)), dtype=torch.bool)

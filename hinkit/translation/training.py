@@ -22,6 +22,8 @@ class Schedule(NamedTuple):
     epochs: int
     fewest_updates: int
     most_updates: int
+    # The share of the updates over which the rate rises from zero.
+    warm_up: float = 0.0
 
     def batches(self, count: int, batch_size: int, epochs: int | None) -> list[Tensor]:
         """The numbers below `count` in batches of nearly equal size, reordered for each epoch."""
@@ -34,15 +36,16 @@ class Schedule(NamedTuple):
 
 def minimise(
     network: nn.Module,
-    loss: Callable[[Tensor], Tensor],
+    loss: Callable[[Tensor, float], Tensor],
     batches: list[Tensor],
     learning_rate: float,
     weight_decay: float,
+    warm_up: float,
 ) -> None:
     """One step of Adam for each batch, with a clipped gradient and a rate that falls to zero.
 
-    Adam is written out, over one flat vector: torch.optim imports torch's compiler, which takes
-    as long as training on a small network does.
+    `loss` takes a batch, and the share of the batches that are done. Adam is written out, over one
+    flat vector: torch.optim imports torch's compiler, which takes as long as a small training.
     """
     parameters = list(network.parameters())
     weights = nn.utils.parameters_to_vector(parameters).detach()
@@ -51,14 +54,15 @@ def minimise(
     mean, square = torch.zeros_like(weights), torch.zeros_like(weights)
     with progress("Training the translator", len(batches)) as advance:
         for done, batch in enumerate(batches):
-            parts = torch.autograd.grad(loss(batch), parameters)
+            parts = torch.autograd.grad(loss(batch, done / len(batches)), parameters)
             gradient = torch.cat([part.flatten() for part in parts])
             gradient *= (_LARGEST_GRADIENT / gradient.norm()).clamp(max=1)
             gradient += weight_decay * weights
             mean.lerp_(gradient, 1 - _BETAS[0])
             square.lerp_(gradient**2, 1 - _BETAS[1])
             mean_bias, square_bias = (1 - beta ** (done + 1) for beta in _BETAS)
-            rate = learning_rate * min(1, 2 * (1 - done / len(batches)))
+            rising = (done + 1) / (1 + warm_up * len(batches))
+            rate = learning_rate * min(1, rising, 2 * (1 - done / len(batches)))
             weights.addcdiv_(mean, (square / square_bias).sqrt() + 1e-8, value=-rate / mean_bias)
             if not weights.norm() < _LARGEST_WEIGHTS:
                 raise InputError(

@@ -166,7 +166,7 @@ def test_the_parsers_gradient_estimates_that_of_the_expected_objective():
     with isolated(0):
         network = translator.new_network().eval()
         many, firsts = Sources([tokens] * draws, 4), torch.zeros(draws, dtype=torch.int64)
-        estimate = gradient(-self_critical_loss(network, many, objective, firsts).mean())
+        estimate = gradient(-self_critical_loss(network, many, objective, firsts, 0).mean())
         # Three tokens have two trees: a root cut after the first token, or after the second.
         two = Sources([tokens] * 2, 4)
         depths = [[[0, 1], [0, 0], [1, 2], [3, 3]], [[0, 1], [1, 0], [2, 1], [3, 2]]]
@@ -182,9 +182,9 @@ def test_a_step_of_minimise_is_a_step_of_adam():
     with isolated(0):
         ours, theirs, inputs = torch.nn.Linear(3, 2), torch.nn.Linear(3, 2), torch.randn(6, 5, 3)
     theirs.load_state_dict(ours.state_dict())
-    minimise(ours, lambda batch: ours(batch).square().sum(), list(inputs), 0.1, 0.01)
+    minimise(ours, lambda batch, done: ours(batch).square().sum(), list(inputs), 0.1, 0.01, 1 / 6)
     adam = torch.optim.Adam(theirs.parameters(), betas=(0.75, 0.999), weight_decay=0.01)
-    for batch, rate in zip(inputs, [0.1, 0.1, 0.1, 0.1, 0.2 / 3, 0.1 / 3], strict=True):
+    for batch, rate in zip(inputs, [0.05, 0.1, 0.1, 0.1, 0.2 / 3, 0.1 / 3], strict=True):
         adam.zero_grad()
         theirs(batch).square().sum().backward()
         torch.nn.utils.clip_grad_norm_(theirs.parameters(), 3)
