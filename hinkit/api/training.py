@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from hinkit.api.faithful import FaithfulPaths
@@ -158,14 +157,9 @@ class Trainer(Translators, FaithfulPaths):
 
     def _measure_translations(self, model: "Recommender") -> None:
         """Now, so that the first recommendation need not wait for it."""
-        from hinkit.models.audience import Audience
-
-        view = model.view
-        busiest = np.diff(view.interactions.indptr).argmax(keepdims=True)
-        translations = self._faithful(view)
-        for part in model.parts(Audience(view, busiest), np.array([0])):
-            if part.path:
-                translations(part.path)
+        translations = self._faithful(model.view)
+        for path in model.metapaths():
+            translations(path)
 
 
 def _artifact(name: str, changes: Mapping[str, Any]) -> str:
