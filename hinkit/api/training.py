@@ -137,6 +137,7 @@ class Trainer(Translators, FaithfulPaths):
                 model.learned = saved.content
                 return model
             if type(model).fit is not Recommender.fit:
+                model.require_room()
                 self._before_making(f"the model {name}", f"hinkit train {name}")
                 is_stale = saved and saved.stamp.inputs != view.fingerprint
                 log.info(f"{'The network has changed. ' if is_stale else ''}Training {name}.")

@@ -11,13 +11,13 @@ from torch import Tensor, nn
 
 from hinkit.network.measures import candidates, credibility, diversity, readability
 from hinkit.network.metapath import MetaPath
-from hinkit.settings import Count, NonNegative
+from hinkit.settings import NonNegative
 from hinkit.translation.alignment import Alignment
 from hinkit.translation.base import Examples
 from hinkit.translation.decoder import Decoder, Grammar
 from hinkit.translation.encoder import TreeLSTM
 from hinkit.translation.inside import Forest, all_splits
-from hinkit.translation.neural import Loss, NeuralSettings, NeuralTranslator, Outputs
+from hinkit.translation.neural import Layers, Loss, NeuralSettings, NeuralTranslator, Outputs
 from hinkit.translation.parser import Parser
 from hinkit.translation.semirings import SUM
 from hinkit.translation.training import Schedule
@@ -35,7 +35,7 @@ class GrammarSettings(NeuralSettings, frozen=True):
     parser_preterminals: _Symbols = 20
     nonterminals: _Symbols = 10
     preterminals: _Symbols = 1
-    residual_layers: Count = 1
+    residual_layers: Layers = 1
     # The paper's lambda.
     explainability_weight: NonNegative = 0.5
     # The paper's K.

@@ -5,11 +5,11 @@ from torch import nn
 from hinkit.settings import Count
 from hinkit.translation.encoder import TransformerLeaves
 from hinkit.translation.grammar_model import GrammarSettings, GrammarTranslator
-from hinkit.translation.neural import Dropout, check_heads
+from hinkit.translation.neural import Dropout, Layers, check_heads
 
 
 class TransformerSettings(GrammarSettings, frozen=True):
-    layers: Count = 2
+    layers: Layers = 2
     heads: Count = 2
     dropout: Dropout = 0.2
 

@@ -22,6 +22,7 @@ from hinkit.translation.trees import Sources
 
 Network = TypeVar("Network", bound=nn.Module)
 Result = TypeVar("Result")
+Layers = Annotated[int, msgspec.Meta(ge=1, le=64)]
 Dropout = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 # Of a batch of sources, their numbers among the examples, and the share of training that is done.
 Loss = Callable[[Sources, Tensor, float], Tensor]

@@ -7,7 +7,7 @@ from hinkit.network.metapath import MAX_LENGTH
 from hinkit.settings import Count
 from hinkit.translation.encoder import TransformerLeaves, padding_mask
 from hinkit.translation.layers import embeddings
-from hinkit.translation.neural import Dropout, check_heads
+from hinkit.translation.neural import Dropout, Layers, check_heads
 from hinkit.translation.sequence_model import (
     Memory,
     SequenceNetwork,
@@ -20,7 +20,7 @@ from hinkit.translation.trees import Sources
 
 class PlainTransformerSettings(SequenceSettings, frozen=True):
     batch_size: Count = 64
-    layers: Count = 2
+    layers: Layers = 2
     heads: Count = 2
     dropout: Dropout = 0.2
 
