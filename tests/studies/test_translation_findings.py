@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,6 +60,19 @@ def test_a_lead_within_the_noise_is_unclear():
     p_value = ttest_rel(cell.values("mt-tf", "accuracy"), cell.values("tf", "accuracy")).pvalue
     assert verdict == "unclear"
     assert f"mt-tf minus tf: +0.0010, p = {p_value:.3f}" in evidence
+
+
+def test_a_lead_that_another_seed_reverses_is_unclear():
+    cell, other = (
+        made_up(),
+        made_up(lambda model, samples: {"hr": 0.45} if model == "mt-tf" else {}),
+    )
+    cell.found.results.update(
+        {replace(run, turn=1): row for run, row in other.found.results.items()}
+    )
+    verdict, evidence = judge("mt-tf is the most accurate", cell)
+    assert verdict == "unclear"
+    assert "+0.0750, p < 0.001; seeds above: 1 of 2" in evidence
 
 
 def test_nothing_is_best_until_all_its_rivals_have_run():

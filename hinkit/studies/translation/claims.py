@@ -13,7 +13,7 @@ from hinkit.studies.translation.findings import PAIRS_OF_RULE, Findings
 from hinkit.studies.translation.networks import SETS
 from hinkit.studies.translation.plan import RULES, Fit, with_samples
 
-HELD, FAILED, LEVEL = "held", "did not hold", "unclear"
+HELD, FAILED, UNCLEAR = "held", "did not hold", "unclear"
 # A gain in accuracy below this counts as having levelled off.
 _NEGLIGIBLE = 0.01
 
@@ -40,7 +40,7 @@ class Cell(NamedTuple):
         return table[metric]
 
     def exceeds(self, model: str, other: str, metric: str) -> Verdict:
-        """Whether the first is above the second, and with how many seeds it is."""
+        """The test takes the trained models as given, so the seeds must agree with it too."""
         gap = self.values(model, metric) - self.values(other, metric)
         ones, others = (
             [self.found.scores(run)[metric].mean() for run in self.found.turns(fit)]
@@ -48,6 +48,7 @@ class Cell(NamedTuple):
         )
         above = [one > rival for one, rival in zip(ones, others, strict=False)]
         verdict, evidence = _is_positive(gap, f"{model} minus {other}")
+        verdict = verdict if len(set(above)) == 1 else UNCLEAR
         return Verdict(verdict, f"{evidence}; seeds above: {sum(above)} of {len(above)}")
 
     def gain(self, fewer: int, more: int) -> pd.Series:
@@ -63,7 +64,7 @@ class Cell(NamedTuple):
 
 def _is_positive(by_source: pd.Series, what: str) -> Verdict:
     mean, _, _, p_value = estimate(by_source.to_numpy())
-    verdict = (HELD if mean > 0 else FAILED) if p_value < 1 - CONFIDENCE else LEVEL
+    verdict = (HELD if mean > 0 else FAILED) if p_value < 1 - CONFIDENCE else UNCLEAR
     chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
     return Verdict(verdict, f"{what}: {mean:+.4f}, {chance}")
 
@@ -120,8 +121,8 @@ def claims(found: Findings) -> Section:
     blocks: list[Block] = [
         Text(
             "A claim that one figure is above another held, or did not, when a two-tailed paired "
-            f"t-test over the test sources says so at {1 - CONFIDENCE:.2f}, and is else "
-            "unclear. “Seeds above” counts the seeds with which it is above. mt-tf is set against "
+            f"t-test over the test sources says so at {1 - CONFIDENCE:.2f} and, between "
+            "two models, all seeds agree. Otherwise it is unclear. mt-tf is set against "
             "the most accurate of the other five. Accuracy is the mean of HR and Recall at 1 to 5, "
             f"and it has levelled off if it moves by less than {_NEGLIGIBLE}. The paper made its "
             "claims about its own rule; the second table shows whether they carry over."

@@ -126,9 +126,9 @@ def _lead(found: Findings, name: str, model: str, rival: str, metric: str) -> Ro
     row["printed"] = paper.lead(name, model, rival, metric)
     for rule, column in zip(RULES, ("paper's pairs", "faithful pairs"), strict=True):
         one, other = (found.by_source(Fit(name, rule, each)) for each in (model, rival))
-        row[column] = row[f"p ({rule})"] = float("nan")
+        row[column] = row[f"p, {column}"] = float("nan")
         if one is not None and other is not None:
-            row[column], _, _, row[f"p ({rule})"] = estimate(
+            row[column], _, _, row[f"p, {column}"] = estimate(
                 (one[metric] - other[metric]).to_numpy()
             )
     return row
