@@ -4,6 +4,7 @@ import socket
 from pathlib import Path
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from hinkit.errors import InputError
 from hinkit.models.table import DEFAULT_MODEL
@@ -52,7 +53,8 @@ class Server:
         self.url = f"http://{name}:{self._listener.getsockname()[1]}"
 
     def run(self) -> None:
-        with self._listener:
+        # On products this small, BLAS's other threads only spin, and take a core from requests.
+        with self._listener, threadpool_limits(1, "blas"):
             self._uvicorn.run([self._listener])
 
     def stop(self) -> None:
