@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
-from typing import Any, Self, TypeVar
+from itertools import islice
+from typing import Any, ClassVar, Self, TypeVar
 
 from hinkit.errors import InputError
 from hinkit.progress import progress
@@ -26,6 +26,7 @@ _cores_are_taken = ContextVar("cores_are_taken", default=False)
 class Workers:
     """This process's threads, `jobs` of them or one a core. A cluster is a subclass."""
 
+    are_local: ClassVar[bool] = True
     jobs: int | None = None
 
     @property
@@ -50,31 +51,28 @@ class Workers:
         The first task runs by itself, and so fills caches for the rest. With `alone` each one
         has its process to itself, as a fit needs, which seeds torch and starts its own threads.
         """
-        tasks = iter(tasks)
         if alone or _cores_are_taken.get():
             return map(work, tasks)
-        if self.jobs == 1:
-            return (on_one_core(partial(work, task)) for task in tasks)
-        return chain(map(work, islice(tasks, 1)), self._threaded(work, tasks))
+        return self._threaded(work, iter(tasks))
 
     def _threaded(self, work: Callable[[Task], Result], tasks: Iterator[Task]) -> Iterator[Result]:
-        if not (ahead := list(islice(tasks, 1))):
-            return
         # Unlike an executor's, this pool's threads do not hold up the exit after Ctrl-C.
         from multiprocessing.pool import ThreadPool
 
         from threadpoolctl import threadpool_limits
-
-        threads = self.threads
 
         def start(task: Task) -> Future[Result]:
             future: Future[Result] = Future()
             pool.apply_async(copy_context().run, (_settle, future, partial(work, task)))
             return future
 
-        with threadpool_limits(1, "blas"), ThreadPool(threads) as pool:
-            started = map(start, chain(ahead, tasks))
-            yield from in_order(started, Future.result, lambda: threads)
+        with threadpool_limits(1, "blas"):
+            if (threads := self.threads) == 1:
+                yield from (on_one_core(partial(work, task)) for task in tasks)
+                return
+            yield from map(work, islice(tasks, 1))
+            with ThreadPool(threads) as pool:
+                yield from in_order(map(start, tasks), Future.result, lambda: threads)
 
 
 @contextmanager

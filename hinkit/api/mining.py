@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
+from msgspec import Meta
 from msgspec.structs import replace
 
 from hinkit.api.base import ApiBase
@@ -19,7 +20,7 @@ from hinkit.network.metapath import MetaPath
 from hinkit.parallel import Workers, open_workers
 from hinkit.paths.engine import EngineName
 from hinkit.progress import log
-from hinkit.settings import Count, Settings
+from hinkit.settings import Settings
 from hinkit.workspace.artifacts import Saved, Stamp
 from hinkit.workspace.atomic import output_path, replacing
 
@@ -31,7 +32,7 @@ _PAPER = {"recommender": "metapath2vec", "rule": "paper"}
 
 class _Running(Settings, frozen=True):
     engine: EngineName | None = None
-    jobs: Count | None = None
+    jobs: Annotated[int, Meta(ge=1, le=1024)] | None = None
     device: DeviceName = "cpu"
 
     @property

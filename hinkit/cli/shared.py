@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -49,10 +50,16 @@ def api() -> "Hinkit":
     # Importing the libraries makes many lasting objects. Searching them for cycles, again and
     # again and once more at exit, would take a fifth of a short command's time.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_the_last_collection)
     from hinkit.api import Hinkit
 
     return Hinkit(click.get_current_context().meta.get(_WORKSPACE))
+
+
+def _skip_the_last_collection() -> None:
+    # triton, which timm imports, would report each of its objects as leaked.
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -41,12 +41,17 @@ def _client(address: str) -> Client:
         )
     try:
         return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False, name="hinkit")
-    except (OSError, TypeError) as error:
-        # Dask raises TypeError for a tls:// address with no certificates.
-        cause = error.__cause__ or error
+    except OSError:
         raise InputError(
-            f"No Dask scheduler answers at {address} ({str(cause) or 'timed out'}). Check the "
-            "address, or start one with `dask scheduler`."
+            f"No Dask scheduler answers at {address} within {SECONDS_TO_CONNECT} seconds. "
+            "Check the address, or start one with `dask scheduler`."
+        ) from None
+    except TypeError:
+        if not address.startswith(("tls:", "wss:")):
+            raise
+        raise InputError(
+            f"{address} needs certificates. Name them under distributed.comm.tls in Dask's "
+            "configuration."
         ) from None
 
 

@@ -1,20 +1,20 @@
-"""What runs on the cluster's side. The scheduler imports it too, so it needs nothing heavy."""
+"""What runs on the scheduler and the workers."""
 
 import asyncio
 import hashlib
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
-from threading import Condition, Lock
+from threading import Lock
 from typing import Any
 
 from distributed import Scheduler, SchedulerPlugin, WorkerPlugin, get_worker
 
 from hinkit.cluster.packing import pack, unpack
+from hinkit.cluster.turns import Turns
 from hinkit.errors import InputError
 from hinkit.parallel import on_one_core
 from hinkit.progress import log
@@ -81,61 +81,52 @@ class Sweeper(SchedulerPlugin):
             task.add_done_callback(self._sweeping.discard)
 
 
-class _Turns:
-    """Lets in any number of tasks, or one that must be alone."""
-
-    def __init__(self) -> None:
-        self._changed = Condition()
-        self._inside: list[bool] = []
-
-    @contextmanager
-    def taking(self, alone: bool) -> Iterator[None]:
-        with self._changed:
-            self._changed.wait_for(lambda: not (self._inside if alone else any(self._inside)))
-            self._inside.append(alone)
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._inside.remove(alone)
-                self._changed.notify_all()
-
-
 class _Collector(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         _notes.get([]).append((record.levelno, record.getMessage()))
 
 
-_turns, _collector = _Turns(), _Collector()
+_turns, _collector = Turns(), _Collector()
 
 
-def run_task(wanted: str, names: tuple[str, ...], call: bytes, alone: bool) -> bytes:
-    """The result and the notes of one call on the parcels that `names` lists."""
+@dataclass(frozen=True)
+class Terms:
+    """How the tasks of one `map` run."""
+
+    release: str
+    parcels: tuple[str, ...]
+    alone: bool
+    # As many as the client would use, since how BLAS rounds depends on them.
+    blas_threads: int
+
+
+def run_task(terms: Terms, call: bytes) -> bytes:
+    """The result of one call, and its notes."""
     worker = get_worker()
-    if release() != wanted:
-        raise wrong_release(f"The worker {worker.address}", f"hinkit {release()}", wanted)
-    parcels = [worker.plugins[name] for name in names]
+    if release() != terms.release:
+        raise wrong_release(f"The worker {worker.address}", f"hinkit {release()}", terms.release)
+    parcels = [worker.plugins[name] for name in terms.parcels]
     for parcel in parcels[-1:]:
         with parcel.first_use:
             if not parcel.is_used:
-                result = _run(parcels, call, alone, by_itself=True)
+                result = _run(terms, parcels, call, by_itself=True)
                 parcel.is_used = True
                 return result
-    return _run(parcels, call, alone, by_itself=alone)
+    return _run(terms, parcels, call, by_itself=terms.alone)
 
 
-def _run(parcels: list[Parcel], call: bytes, alone: bool, by_itself: bool) -> bytes:
+def _run(terms: Terms, parcels: list[Parcel], call: bytes, by_itself: bool) -> bytes:
     log.addHandler(_collector)
     log.setLevel(logging.INFO)
     _notes.set(notes := [])
     shared: list[Any] = []
     place = f"On the worker {get_worker().address}"
     try:
-        with _turns.taking(by_itself):
+        with _turns.taking(by_itself, terms.blas_threads):
             for parcel in parcels:
                 shared += parcel.values(shared)
             ready = partial(*unpack(call, shared))
-            return pack((ready() if alone else on_one_core(ready), notes), shared)
+            return pack((ready() if terms.alone else on_one_core(ready), notes), shared)
     except ModuleNotFoundError as error:
         raise InputError(
             f"{place}: There is no module {error.name!r}. Install it on every worker."

@@ -11,9 +11,10 @@ from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
 from distributed.comm import CommClosedError
+from threadpoolctl import ThreadpoolController
 
 from hinkit.cluster.packing import pack, unpack
-from hinkit.cluster.remote import Parcel, release, run_task, working_threads
+from hinkit.cluster.remote import Parcel, Terms, release, run_task, working_threads
 from hinkit.errors import HinkitError, InputError
 from hinkit.parallel import Result, Task, Workers, in_order
 from hinkit.progress import log
@@ -77,6 +78,7 @@ class Link:
 
 @dataclass(frozen=True, eq=False)
 class Cluster(Workers):
+    are_local = False
     link: Link = field(kw_only=True)
     shared: tuple[Any, ...] = ()
     # The parcels that hold the shared values.
@@ -99,9 +101,13 @@ class Cluster(Workers):
     def map(
         self, work: Callable[[Task], Result], tasks: Iterable[Task], alone: bool = False
     ) -> Iterator[Result]:
+        pools = ThreadpoolController().select(user_api="blas").info() if alone else []
+        blas_threads = max((pool["num_threads"] for pool in pools), default=1)
+        terms = Terms(release(), self.names, alone, blas_threads)
+
         def start(task: Task) -> Future:
-            arguments = release(), self.names, pack((work, task), self.shared), alone
-            return self.link.client.submit(run_task, *arguments, key=f"hinkit-{uuid4().hex}")
+            call = pack((work, task), self.shared)
+            return self.link.client.submit(run_task, terms, call, key=f"hinkit-{uuid4().hex}")
 
         def finish(future: Future) -> Result:
             result, notes = unpack(self.link.result(future), self.shared)

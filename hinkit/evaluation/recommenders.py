@@ -54,7 +54,7 @@ def compare(
 ) -> Evaluation:
     for entry in entries:
         # A bad setting, or a model that cannot fit, is refused before any work is done.
-        restore_model(entry.model, trial.split.train, entry.settings, {})
+        _check(entry, trial.split.train, workers)
     view, outcomes = trial.split.train, {}
     with workers.sharing(view, trial) as workers:
         # Threads fit a model only when it is asked for. A cluster fits several ahead.
@@ -71,6 +71,12 @@ def compare(
         _by_activity(values, trial),
         pd.DataFrame([row for outcome in outcomes.values() for row in outcome.terms]),
     )
+
+
+def _check(entry: Entry, view: View, workers: Workers) -> None:
+    model = restore_model(entry.model, view, entry.settings, {})
+    if workers.are_local:
+        model.require_room()
 
 
 def _fit(view: View, entry: Entry) -> tuple[Recommender, float]:

@@ -40,6 +40,7 @@ class Processes:
         python = [sys.executable, *["-S"] * bool(import_from)]
         folders = import_from or [Path(__file__).parents[2]]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+        environment.pop("OMP_NUM_THREADS", None)
         command = [*python, "-m", f"distributed.cli.dask_{role}", *LOOPBACK, *options]
         with (self.folder / "log").open("a") as log:
             return subprocess.Popen(command, cwd=self.folder, env=environment, stderr=log)

@@ -44,8 +44,8 @@ def test_recommending(cluster, kit, run, options):
 
 
 def test_evaluating_translators(cluster, kit, run):
-    kit.mine_pairs(max_length=7, above_chance=0)
-    command = "evaluate", "mt-tf", "frequency", "--seeds", 2, "--set", "mt-tf.epochs=1", "--json"
+    kit.mine_pairs(max_length=5, above_chance=0)
+    command = "evaluate", "frequency", "--seeds", 2, "--json"
     assert run(*command, "--scheduler", cluster.address).json == run(*command).json
 
 

@@ -41,6 +41,10 @@ def test_nothing_answers(kit, run, monkeypatch, command):
     assert set(kit.workspace.folder.parent.rglob("*")) == files
 
 
+def test_tls_without_certificates(kit, run, cluster):
+    assert "needs certificates" in refusal(run, cluster.address.replace("tcp:", "tls:"))
+
+
 def test_jobs_do_not_go_with_a_scheduler(kit, run, cluster):
     assert "Leave out one" in refusal(run, cluster.address, "mine-pairs --jobs 2")
 

@@ -9,6 +9,7 @@ import time
 from itertools import count, islice, pairwise
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from hinkit.errors import InputError
 from hinkit.parallel import TASKS_AHEAD_PER_THREAD, in_threads, open_workers
@@ -66,6 +67,17 @@ def test_tasks_that_must_be_alone_never_overlap_in_a_process(workers):
 
     spans = sorted(workers.map(work, range(8), alone=True))
     assert all(a[0] != b[0] or a[2] <= b[1] for a, b in pairwise(spans))
+
+
+@pytest.mark.parametrize(("alone", "expected"), [(True, 2), (False, 1)])
+def test_blas_gets_the_same_threads_everywhere(workers, alone, expected):
+    def work(_):
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        if work(0) != {2}:
+            pytest.skip("this machine's BLAS takes no number of threads")
+        assert list(workers.map(work, range(4), alone)) == [{expected}] * 4
 
 
 def test_a_shared_value_goes_to_each_worker_once_and_is_freed(cluster):

@@ -1,0 +1,40 @@
+"""How the threads of one worker share its process."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from threading import Condition
+
+import scipy.linalg  # noqa: F401  (a limit on threads reaches only a BLAS that is loaded)
+from threadpoolctl import threadpool_limits
+
+
+class Turns:
+    """Lets in any number of tasks with one BLAS thread each, or one that must be alone."""
+
+    def __init__(self) -> None:
+        self._changed = Condition()
+        self._inside: list[bool] = []
+        # The limit must outlast the first of a group of tasks, and only the thread that set it
+        # can lift it.
+        self._keeper, self._group_limit = ThreadPoolExecutor(1), ExitStack()
+
+    @contextmanager
+    def taking(self, alone: bool, blas_threads: int) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: not (self._inside if alone else any(self._inside)))
+            if not (alone or self._inside):
+                self._keeper.submit(self._limit_the_group).result()
+            self._inside.append(alone)
+        try:
+            with threadpool_limits(blas_threads, "blas"):
+                yield
+        finally:
+            with self._changed:
+                self._inside.remove(alone)
+                if not self._inside:
+                    self._keeper.submit(self._group_limit.close).result()
+                self._changed.notify_all()
+
+    def _limit_the_group(self) -> None:
+        self._group_limit.enter_context(threadpool_limits(1, "blas"))
