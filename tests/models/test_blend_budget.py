@@ -1,11 +1,13 @@
 """blend on a network that is large for its budget."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from hinkit.ingest.demo_shop import demo_shop
 from hinkit.models.audience import Audience
-from hinkit.models.blend import shortlists
+from hinkit.models.blend import history, shortlists
 from hinkit.models.blend.costs import MILLION, affordable_terms, work
 from hinkit.models.blend.mixture import term_values
 from hinkit.models.blend.stages import Batch
@@ -46,8 +48,8 @@ def test_shortlists_equal_a_loop_over_histories(monkeypatch, link, hops):
     rows = [(f"{u}", f"{p}", t + 0.0) for u, own in enumerate(histories) for t, p in enumerate(own)]
     view = View(network_of({BOUGHT: rows}))
     links = np.zeros((12, 12))
-    for history in histories:
-        own = view.network.items.find(list(map(str, history)))
+    for listed in histories:
+        own = view.network.items.find(list(map(str, listed)))
         for place, item in enumerate(own):
             for other, near in enumerate(own):
                 reach = link.later if other > place else link.earlier
@@ -102,3 +104,15 @@ def test_terms_that_the_budget_drops_still_serve_a_user_with_no_history():
     assert len(weighted_terms(tight)) == 1
     assert any(part.path and part.shares.any() for part in tight.parts(cold, np.arange(4)))
     np.testing.assert_allclose(tight.scores(cold), unbound.scores(cold), rtol=1e-5)
+
+
+def test_history_is_the_same_in_bands_and_eras_follow_the_ranks(monkeypatch, held_out):
+    edges = held_out.train.edges(held_out.train.schema.target)
+    facts = history.strengths, history.steps_back, history.timeline
+    whole = [fact(edges) for fact in facts]
+    monkeypatch.setattr(history, "_BAND_EDGES", 500)
+    for fact, expected in zip(facts, whole, strict=True):
+        np.testing.assert_array_equal(fact(edges), expected)
+    tied = replace(edges, time=edges.time // 10**5)
+    ranks = np.searchsorted(np.sort(tied.time), tied.time)
+    np.testing.assert_array_equal(history.eras(tied), ranks * history.ERAS // len(edges))

@@ -27,6 +27,9 @@ MILLION = 1e6
 # as this many edges, and so does an edge that is walked for one user rather than for a block.
 _NODE_WORK = 6
 _SPARSE_WORK = 10
+# A jump to another user's history waits for memory, once the edges outgrow the processor's cache.
+_JUMP_WORK = 300
+_CACHED_EDGES = 500_000
 # The table of nearest items takes a cosine for every two items that share a user.
 _MOST_COSINES = 3e8
 
@@ -89,7 +92,8 @@ def _stage_work(view: View, before: Stage | None, stage: Stage) -> float:
         case Peers(exponents):
             return _stage_work(view, before, Hop(target.flip(), exponents))
         case Sequel(reach):
-            return _SPARSE_WORK * abs(reach) * from_own(target.flip()) + _NODE_WORK * items
+            jump = _JUMP_WORK * (view.interactions.nnz > _CACHED_EDGES)
+            return (_SPARSE_WORK * abs(reach) + jump) * from_own(target.flip()) + _NODE_WORK * items
         case Similar():
             return _SPARSE_WORK * NEIGHBOURS * view.interactions.nnz / users + _NODE_WORK * items
         case Shortlist():

@@ -1,5 +1,9 @@
 """What times and values say about each interaction. Arrays follow the order of the edges."""
 
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +11,7 @@ from hinkit.arrays import Floats, Ints
 from hinkit.network.parts import Edges
 
 ERAS = 2048
+_BAND_EDGES = 2**15
 
 
 def has_strengths(edges: Edges) -> bool:
@@ -16,26 +21,44 @@ def has_strengths(edges: Edges) -> bool:
 
 def strengths(edges: Edges) -> Floats:
     """Near 1 for a user's highest value and near 0 for their lowest, whatever the scale."""
-    by_user = pd.Series(_amounts(edges)).groupby(edges.source)
-    places = (by_user.rank() - 0.5) / by_user.transform("count")
-    return places.fillna(0.5).to_numpy(np.float32) ** 2
+    amounts = _amounts(edges)
+
+    def of_band(band: slice) -> Floats:
+        by_user = pd.Series(amounts[band]).groupby(edges.source[band])
+        places = (by_user.rank() - 0.5) / by_user.transform("count")
+        return places.fillna(0.5).to_numpy(np.float32) ** 2
+
+    return _by_bands(edges, of_band)
 
 
 def steps_back(edges: Edges) -> Floats:
     """How many of the user's interactions came later. Those at one time share their mean."""
-    return pd.Series(-edges.lateness).groupby(edges.source).rank().to_numpy(np.float32) - 1
+    ages = -edges.lateness
+
+    def of_band(band: slice) -> Floats:
+        return pd.Series(ages[band]).groupby(edges.source[band]).rank().to_numpy(np.float32) - 1
+
+    return _by_bands(edges, of_band)
 
 
 def timeline(edges: Edges) -> Ints:
     """The edge numbers by user and then time. Equal times are shuffled, as ids mean nothing."""
-    shuffle = np.random.default_rng(0).random(len(edges))
-    return np.lexsort((shuffle, edges.lateness, edges.source)).astype(np.int32)
+    keys = np.random.default_rng(0).random(len(edges)), edges.lateness, edges.source
+    order = _by_bands(edges, lambda band: band.start + np.lexsort([key[band] for key in keys]))
+    return order.astype(np.int32)
 
 
 def eras(edges: Edges) -> Ints:
     """Which of ERAS periods each falls in. All periods hold equally many interactions."""
     times = edges.lateness
-    return (np.searchsorted(np.sort(times), times) * ERAS // len(edges)).astype(np.int16)
+    ends = np.sort(times)[(np.arange(1, ERAS) * len(edges) - 1) // ERAS]
+    return np.searchsorted(ends, times).astype(np.int16)
+
+
+def _by_bands(edges: Edges, of_band: Callable[[slice], Any]) -> Any:
+    """Whole users at a time, as a sort that stays in the processor's cache is far faster."""
+    starts = np.unique(np.searchsorted(edges.source, edges.source[::_BAND_EDGES])).tolist() or [0]
+    return np.concatenate([of_band(slice(*ends)) for ends in pairwise([*starts, len(edges)])])
 
 
 def _amounts(edges: Edges) -> Floats:
