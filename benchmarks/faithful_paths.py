@@ -10,7 +10,7 @@ from benchmarks.harness import data_folder, scratch_workspace, timed
 RECIPES = ("hetrec-movielens", "hetrec-movielens-stand-in")
 MAX_LENGTH = 10
 # With more sources than this, a seeded sample is translated.
-MOST_SOURCES = 1_000
+MOST_SOURCES = 800
 ANSWERS = ["short", "longer", "same-list", "nothing"]
 
 

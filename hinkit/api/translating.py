@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # From this sameness on, nearly everyone is said to get the same list.
 SAME_LIST = 0.8
+_BATCH = 100
 _NO_CANDIDATE = "No short, explainable meta-path keeps to its node types."
 
 
@@ -102,11 +103,14 @@ class Translating(Translators):
             )
             return _completed(result, source, search(), schema, options.top) if searches else result
 
-        results = []
+        results: list[Translation] = []
         with progress("Translating", len(sources)) as advance:
-            for source in sources:
-                results.append(translate_one(source))
-                advance(1)
+            for start in range(0, len(sources), _BATCH):
+                batch = sources[start : start + _BATCH]
+                if searches and allowed:
+                    search().prepare([source for source in batch if source in allowed])
+                results += map(translate_one, batch)
+                advance(len(batch))
         return results
 
 

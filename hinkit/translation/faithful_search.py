@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from hinkit.arrays import Ints
 from hinkit.mining.measuring import in_working_order
@@ -41,6 +42,11 @@ class FaithfulSearch:
         self._targets = settings.explainability.targets(view.schema)
         self._kept: dict[MetaPath, Ints] = {}
 
+    def prepare(self, sources: list[MetaPath]) -> None:
+        """Rank along several sources at once, which shares the work on their prefixes."""
+        if sources:
+            self._tops(sources)
+
     def check_short(self, source: MetaPath, targets: Sequence[MetaPath]) -> dict[MetaPath, Check]:
         """The source's short candidates, and any other `targets`, which the rule never accepts."""
         allowed = candidates(source, self._targets)
@@ -69,14 +75,8 @@ class FaithfulSearch:
         top, seen = self._tops([source])[0], self._panel.seen
         if np.count_nonzero(top[:, 0] != NO_ITEM) < _FEWEST_USERS:
             return None
-        order = np.argsort(
-            -np.bincount(top[top != NO_ITEM], minlength=seen.shape[1]), kind="stable"
-        )
-        common = np.full_like(top, NO_ITEM)
-        for row, own in enumerate(np.split(seen.indices, seen.indptr[1:-1])):
-            head = order[: FIDELITY_DEPTH + len(own)]
-            unseen = head[~np.isin(head, own)][:FIDELITY_DEPTH]
-            common[row, : len(unseen)] = unseen
+        counts = np.bincount(top[top != NO_ITEM], minlength=seen.shape[1])
+        common = _first_unseen(np.argsort(-counts, kind="stable"), seen)
         chance, (fidelity,) = self._fidelities(source, common[None])
         return None if chance == 1 else max(0.0, (fidelity - chance) / (1 - chance))
 
@@ -126,6 +126,18 @@ class FaithfulSearch:
             )
             self._kept.update(zip(new, np.concatenate(blocks, axis=1), strict=True))
         return np.stack([self._kept[path] for path in paths])
+
+
+def _first_unseen(order: Ints, seen: csr_array) -> Ints:
+    """For each user, the first items of `order` that they have not seen."""
+    places = seen[:, order].sorted_indices()
+    users = np.repeat(np.arange(seen.shape[0]), np.diff(places.indptr))
+    unseen_before = places.indices - (np.arange(places.nnz) - places.indptr[users])
+    # Each seen item moves the rest of its user's list one place down `order`.
+    moves = np.zeros((seen.shape[0], FIDELITY_DEPTH + 1), int)
+    np.add.at(moves, (users, np.minimum(unseen_before, FIDELITY_DEPTH)), 1)
+    taken = np.arange(FIDELITY_DEPTH) + moves[:, :-1].cumsum(axis=1)
+    return np.append(order, NO_ITEM).astype(np.int32)[np.minimum(taken, len(order))]
 
 
 def _without_a_loop(source: MetaPath, length: int) -> list[MetaPath]:

@@ -8,13 +8,13 @@ import pytest
 
 from hinkit import Hinkit
 from hinkit.explain.explainer import Explainer
-from hinkit.mining.miner import Miner
 from hinkit.models.audience import Audience
 from hinkit.models.base import Part
 from hinkit.network.metapath import list_metapaths
 from hinkit.network.notation import long_form, parse_path
 from hinkit.network.schema import NodeType, Relation
 from hinkit.network.view import View
+from hinkit.translation.faithful_search import FaithfulSearch
 from tests.support.networks import (
     BOUGHT,
     FRIEND,
@@ -112,7 +112,7 @@ def test_faithfulness_is_measured_once_and_needs_no_torch(shop, monkeypatch):
         "Hinkit(sys.argv[1]).recommend('7', path='UPBPCP'); sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, shop.workspace.folder], check=True)
-    monkeypatch.delattr(Miner, "check")
+    monkeypatch.delattr(FaithfulSearch, "shortest")
     assert shop.recommend("7", path="UPBPCP")[0].reasons[0].translated_from == "UPBPCP"
     assert shop.workspace.artifacts.read_table("pairs") is None
 

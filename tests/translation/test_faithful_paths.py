@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 from hinkit import Hinkit
 from hinkit.mining.miner import Miner
@@ -15,6 +16,7 @@ from hinkit.network.metapath import list_metapaths
 from hinkit.network.notation import format_path, parse_path
 from hinkit.network.view import View
 from hinkit.paths.matrix_engine import MatrixEngine
+from hinkit.ranking.topk import NO_ITEM
 from hinkit.translation import faithful_search
 from hinkit.translation.faithful_search import FaithfulSearch
 from tests.support.networks import (
@@ -90,6 +92,14 @@ def test_a_path_that_gives_everyone_the_same_list_is_called_so(tmp_path):
     assert (same.answer, same.same_list) == ("same-list", True) and same.sameness > 0.9
     assert "nearly everyone the same list" in same.note
     assert (personal.answer, personal.same_list) == (None, False) and personal.sameness < 0.3
+
+
+@pytest.mark.parametrize("items", [6, 40])
+def test_the_common_list_skips_what_each_user_has_seen(items):
+    rng = np.random.default_rng(items)
+    seen, order = rng.random((30, items)) < rng.random((30, 1)), rng.permutation(items)
+    expected = [([item for item in order if not row[item]] + [NO_ITEM] * 10)[:10] for row in seen]
+    assert faithful_search._first_unseen(order, csr_array(seen)).tolist() == expected
 
 
 def test_a_credibility_on_the_threshold_does_not_exceed_it():
