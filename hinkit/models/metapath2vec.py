@@ -57,6 +57,11 @@ class Metapath2Vec(Recommender):
         user_vectors[nodes] = unit_rows(vectors)
         return {"user_vectors": user_vectors}
 
+    def fit_bytes(self) -> float:
+        """Two tables for the meta-path's nodes, and the users' vectors again, also in doubles."""
+        nodes = sum(map(self.view.size, set(self.path.node_types)))
+        return self.settings.dim * (8 * nodes + 12 * len(self.view.network.users))
+
     def scores(self, audience: Audience) -> Floats:
         scores = (self.neighbour_weights(audience) @ self.view.interactions).toarray()
         scores[scores == 0] = -np.inf
@@ -68,13 +73,17 @@ class Metapath2Vec(Recommender):
 
     def neighbour_weights(self, audience: Audience) -> csr_array:
         """Rows by users: the cosine of each row's nearest other users, where it is positive."""
-        # Double precision keeps a user's neighbours the same in any size of block.
-        known = self.learned["user_vectors"].astype(np.float64)
+        known = self._known
         asking, keys = self._vectors_of(audience, known), audience.keys
         size = max(_BLOCK_CELLS // len(known), 1)
         blocks = [slice(first, first + size) for first in range(0, max(len(audience), 1), size)]
         weights = [self._nearest(asking[b] @ known.T, audience.users[b], keys[b]) for b in blocks]
         return csr_array(vstack(weights))
+
+    @cached_property
+    def _known(self) -> Floats:
+        """Double precision keeps a user's neighbours the same in any size of block."""
+        return self.learned["user_vectors"].astype(np.float64)
 
     def _vectors_of(self, audience: Audience, known: Floats) -> Floats:
         """Anyone without a vector takes the mean of the users who share their items."""
