@@ -84,8 +84,8 @@ class Tracer:
         kinds, rows = path.node_types, self._first_row
         return Route(
             np.array([self._view.schema.node_types.index(kind) for kind in kinds], np.int64),
-            # The first two places need no flows of their own.
-            np.cumsum([0, 0, 0, *map(self._view.size, kinds[2:])], dtype=np.int64),
+            # The user's place needs no flows.
+            np.cumsum([0, 0, *map(self._view.size, kinds[1:])], dtype=np.int64),
             np.array([rows[step] for step in path.steps], np.int64),
             np.array([_NONE, *(rows[step.flip()] for step in path.steps)], np.int64),
         )
@@ -98,9 +98,14 @@ def _trace(
 ) -> int:  # fmt: skip
     """`flows` is all zeros, before and after."""
     graph, route = _Graph(indptr, indices, damping), Route(kinds, layers, onward, back)
-    _fill_flows(graph, route, flows, item)
-    found = _best_walks(graph, route, flows, nodes, weights, item, walks)
-    for place in range(2, len(kinds)):
+    is_pushed = _is_item_nearer(graph, route, nodes, item)
+    _fill_flows(graph, route, flows, item, is_pushed)
+    worth = np.empty(len(nodes))
+    for link in range(len(nodes)):
+        flow = _first_flow(graph, route, flows, nodes[link], item, is_pushed)
+        worth[link] = weights[link] * flow if flow > 0 and weights[link] != 0 else -np.inf
+    found = _best_walks(graph, route, flows, nodes, worth, item, walks)
+    for place in range(1 if is_pushed else 2, len(kinds)):
         start, stop, is_listed = _in_reach(graph, route, place, item)
         for number in range(start, stop):
             flows[layers[place] + (indices[number] if is_listed else number)] = 0
@@ -109,12 +114,8 @@ def _trace(
 
 @register_jitable
 def _best_walks(
-    graph: _Graph, route: Route, flows: Floats, nodes: Ints, weights: Floats, item: int, walks: Ints
+    graph: _Graph, route: Route, flows: Floats, nodes: Ints, worth: Floats, item: int, walks: Ints
 ) -> int:
-    worth = np.empty(len(nodes))
-    for link in range(len(nodes)):
-        flow = _first_flow(graph, route, flows, nodes[link], item)
-        worth[link] = weights[link] * flow if flow > 0 and weights[link] != 0 else -np.inf
     # Typed values, since numba would compile `_follow` once for each literal.
     found, best, strict, lenient = 0, _NONE, np.bool_(False), np.bool_(True)
     for _ in range(_LINKS_TRIED):
@@ -143,8 +144,26 @@ def _in_reach(graph: _Graph, route: Route, place: int, item: int) -> tuple[int, 
 
 
 @register_jitable
-def _fill_flows(graph: _Graph, route: Route, flows: Floats, item: int) -> None:
-    """From the third place on, each node's count to the item, damped as the step to it is."""
+def _is_item_nearer(graph: _Graph, route: Route, nodes: Ints, item: int) -> bool:
+    """Whether the middle of three steps has fewer edges to read from the item's side."""
+    if len(route.onward) != 3:
+        return False
+    indptr, spared = graph.indptr, 0
+    for node in nodes:
+        spared += indptr[route.onward[1] + node + 1] - indptr[route.onward[1] + node]
+    for node in graph.indices[indptr[route.back[3] + item] : indptr[route.back[3] + item + 1]]:
+        spared -= indptr[route.back[2] + node + 1] - indptr[route.back[2] + node]
+        if spared <= 0:
+            break
+    return spared > 0
+
+
+@register_jitable
+def _fill_flows(graph: _Graph, route: Route, flows: Floats, item: int, is_pushed: bool) -> None:
+    """From the third place on, each node's count to the item, damped as the step to it is.
+
+    If `is_pushed`, the second place gets its counts too, undamped.
+    """
     last = len(route.onward)
     if last > 1:
         flows[route.layers[last] + item] = 1
@@ -160,16 +179,20 @@ def _fill_flows(graph: _Graph, route: Route, flows: Floats, item: int) -> None:
                 if place < last:
                     flow *= graph.damping[route.onward[place] + node]
                 flows[layer + node] = flow
-                if place > 2:
+                if place > 2 or is_pushed:
                     for edge in range(graph.indptr[row], graph.indptr[row + 1]):
                         flows[np.uintp(before + graph.indices[np.uintp(edge)])] += flow
 
 
 @register_jitable
-def _first_flow(graph: _Graph, route: Route, flows: Floats, node: int, item: int) -> float:
+def _first_flow(
+    graph: _Graph, route: Route, flows: Floats, node: int, item: int, is_pushed: bool
+) -> float:
     if len(route.onward) == 1:
         return 1.0 if node == item else 0.0
     row, layer, total = route.onward[1] + node, route.layers[2], 0.0
+    if is_pushed:
+        return flows[route.layers[1] + node] * graph.damping[row]
     for edge in range(graph.indptr[row], graph.indptr[row + 1]):
         total += flows[np.uintp(layer + graph.indices[np.uintp(edge)])]
     return total * graph.damping[row]

@@ -15,6 +15,8 @@ from scipy.sparse import csr_array
 from hinkit.arrays import Bools, Floats, Ints, Keys, NamedArrays
 
 UNKNOWN = -1
+# For so few ids, a scan for each is quicker than hashing all of a type's.
+_MOST_SCANS = 8
 _MOST_BISECTED = 100
 
 
@@ -33,9 +35,8 @@ class Nodes:
         wanted = pa.array(ids, pa.large_string())
         if "_by_id" in vars(self) and len(wanted) <= _MOST_BISECTED:
             return np.array([self._bisect(id_) for id_ in wanted.to_pylist()], np.int32)
-        if len(wanted) == 1:
-            # A scan, as hashing all ids takes twenty times as long.
-            return np.array([pc.index(self.ids, wanted[0]).as_py()], np.int32)
+        if len(wanted) <= _MOST_SCANS:
+            return np.array([pc.index(self.ids, one).as_py() for one in wanted], np.int32)
         return pc.index_in(wanted, self.ids).fill_null(UNKNOWN).to_numpy().copy()
 
     def index(self) -> None:
