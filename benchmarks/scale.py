@@ -76,6 +76,7 @@ def figures(scale: float, itemknn: dict[str, Any]) -> Iterator[Figure]:
         yield from serving_figures(kit)
         yield from accuracy_figures(kit.view, itemknn)
         print_refusals(kit.view)
+        print(f"  itemknn's settings: {itemknn}")
 
 
 def print_refusals(view: View) -> None:

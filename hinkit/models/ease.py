@@ -36,8 +36,7 @@ class Ease(HistoryModel):
             )
 
     def fit_bytes(self) -> float:
-        """The matrix, and a copy of it while it is saved."""
-        return 2 * 4 * len(self.view.network.items) ** 2
+        return 4 * len(self.view.network.items) ** 2
 
     def fit(self) -> NamedArrays:
         validation = cache(lambda: Validation(self.view, self.settings.seed))
