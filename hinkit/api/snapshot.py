@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # Each meta-path that is asked about leaves a little in memory. After so many, it starts afresh.
 _MOST_EXTRA_RESULTS = 100
+_WARMING_USERS = 4
 
 
 class NotReadyError(HinkitError):
@@ -84,7 +85,9 @@ class Snapshot(Exploring, Evaluating, Recommending, Translating, Querying):
     def _ready_the_model(self) -> str | None:
         try:
             self._measure_translations(self._recommender(self.view, None))
+            # One user and several take different kernels, which load on first use.
             self.recommend(self.typical_user)
+            self.recommend(self.network.users.ids[:_WARMING_USERS].to_pylist())
         except HinkitError as error:
             return str(error)
         # A user's own model can raise anything, and the rest of the snapshot is still of use.

@@ -71,7 +71,10 @@ class Guard:
 
     def _refusal(self, request: Request) -> Response | None:
         if self.keys is None:
-            if is_loopback(_host_name(request.headers.get("host", ""))):
+            # Another ASGI server may listen on any address, where anyone can forge the header.
+            address, port = request.scope.get("server") or ("", None)
+            is_local = port is None or is_loopback(address)
+            if is_local and is_loopback(_host_name(request.headers.get("host", ""))):
                 return None
             message = "This server answers only as localhost. For another name, give it a token."
             return Response(message, 403, media_type="text/plain")

@@ -30,6 +30,11 @@ def test_every_answer_has_the_policy_and_no_leave_for_other_sites(client, url):
     assert "Access-Control-Allow-Origin" not in headers
 
 
+def test_without_a_token_another_address_is_refused_whatever_the_header_says(client):
+    # The test client calls the application directly, and opens no connection.
+    assert client.get("http://shop.test/", headers={"Host": "localhost"}).status_code == 403
+
+
 def test_only_get_is_served(client):
     assert client.post("/api/recommend?user=u1").status_code == 405
 
