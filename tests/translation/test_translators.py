@@ -87,14 +87,14 @@ def test_how_far_each_encoder_looks(name, reach):
 
 @pytest.mark.parametrize("name", ["mt-cnn", "nqcfg", "lstm", "rlstm", "tf"])
 def test_every_model_learns_its_pairs_and_decodes_them_both_ways(name):
-    examples = {path("UPBPCP"): [path("UPCP")], path("UPCPBP"): [path("UPBP")]}
-    translator = fitted(name, examples, epochs=70)
+    examples = {path("UPCPCP"): [path("UPCP")], path("UPBPBP"): [path("UPBP")]}
+    translator = fitted(name, examples, epochs=80, samples=1000)
     exact, drawn = (translator.propose(list(examples), decode) for decode in ("exact", "sample"))
     for [right], ranked, outputs in zip(examples.values(), exact, drawn, strict=True):
-        assert ranked[0].path == outputs[0].path == right
-        # A beam reports the exact probability, and sampling a share of 50 draws.
-        error = 0.15 if hasattr(translator.settings, "samples") else 1e-4
-        assert outputs[0].probability == pytest.approx(ranked[0].probability, abs=error)
+        assert ranked[0].path == right
+        # A beam reports the exact probability, and sampling a share of 1,000 draws.
+        error = 0.06 if hasattr(translator.settings, "samples") else 1e-4
+        assert dict(outputs)[right] == pytest.approx(ranked[0].probability, abs=error)
 
 
 def test_k_can_change_after_training():
