@@ -27,7 +27,7 @@ from hinkit.workspace.workspace import Record, Workspace
 
 _PREFIX = "graph-"
 _BYTES_A_ROW = 64
-_DISK_BYTES_A_TABLE = 600_000
+_DISK_BYTES_A_TABLE = 800_000
 _COLUMN_TYPES = {pa.int32(): "INT32", pa.float64(): "DOUBLE"}
 
 

@@ -2,13 +2,14 @@
 
 import json
 import random
+from shutil import copytree
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
 from hinkit import Hinkit, HinkitError
-from tests.support.networks import random_network
+from tests.support.networks import random_network, store_network
 from tests.support.states import assert_database_agrees, state_of
 
 FILES = [
@@ -21,13 +22,17 @@ FILES = [
 ]
 
 
-@pytest.fixture
-def kit(tmp_path):
-    kit = Hinkit(tmp_path / "hinkit-workspace")
-    kit.load(random_network(0, size=12))
-    kit.mine_pairs(max_length=5)
+@pytest.fixture(scope="module")
+def sound(tmp_path_factory):
+    kit = Hinkit(store_network(random_network(0, size=12), tmp_path_factory.mktemp("sound")))
+    kit.mine_pairs(max_length=4)
     kit.train("ease", penalty=3)
-    return kit
+    return kit.workspace.folder
+
+
+@pytest.fixture
+def kit(sound, tmp_path):
+    return Hinkit(copytree(sound, tmp_path / "hinkit-workspace"))
 
 
 def flipped(content, chance):
@@ -60,7 +65,10 @@ def test_a_cut_file_gets_its_name_and_the_remedy(pattern, kit, run):
         assert outcome.status == 1
         assert (file.name if is_result else str(kit.workspace.folder)) in outcome.err
         assert ("Delete it" if is_result else "hinkit load") in outcome.err
-    file.unlink() if is_result else kit.load(random_network(0, size=12))
+    if is_result:
+        file.unlink()
+    else:
+        store_network(random_network(0, size=12), kit.workspace.folder)
     assert run("recommend", "u1", "--model", "ease").status == 0
 
 

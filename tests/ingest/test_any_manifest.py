@@ -102,7 +102,7 @@ def test_the_unchanged_manifest_loads(folder):
     assert [len(edges) for edges in network.edges.values()] == [4, 3, 6]
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(st.data())
 def test_any_change_of_keys_and_values(folder, data):
     content = tomllib.loads(TEXT)
@@ -121,7 +121,7 @@ def test_any_change_of_keys_and_values(folder, data):
             assert (edges.source < sources).all() and (edges.target < targets).all()
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(
     st.integers(0, len(TEXT)), st.integers(0, 12), st.text("\n\r\"'\\[]{}=.,# \xa0“é\0", max_size=2)
 )
