@@ -9,7 +9,7 @@ from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 
 from distributed import Scheduler, SchedulerPlugin, WorkerPlugin, get_worker
 
@@ -105,7 +105,7 @@ def run_task(terms: Terms, call: bytes) -> bytes:
     worker = get_worker()
     if release() != terms.release:
         raise wrong_release(f"The worker {worker.address}", f"hinkit {release()}", terms.release)
-    parcels = [worker.plugins[name] for name in terms.parcels]
+    parcels = [cast(Parcel, worker.plugins[name]) for name in terms.parcels]
     for parcel in parcels[-1:]:
         with parcel.first_use:
             if not parcel.is_used:
@@ -118,7 +118,8 @@ def run_task(terms: Terms, call: bytes) -> bytes:
 def _run(terms: Terms, parcels: list[Parcel], call: bytes, by_itself: bool) -> bytes:
     log.addHandler(_collector)
     log.setLevel(logging.INFO)
-    _notes.set(notes := [])
+    notes: list[tuple[int, str]] = []
+    _notes.set(notes)
     shared: list[Any] = []
     place = f"On the worker {get_worker().address}"
     try:
