@@ -36,7 +36,7 @@ def print_translators(evaluation: "Evaluation") -> None:
 def _print_scores(evaluation: "Evaluation", heading: str, titles: dict[str, str]) -> None:
     print_text(heading, bold=True)
     print_table(
-        ["model", *titles.values()],
+        ["model", *(title.rjust(len("0.000")) for title in titles.values())],
         [
             (row["model"], *(_share(row[key]).rjust(len(title)) for key, title in titles.items()))
             for row in evaluation.results.to_dict("records")
