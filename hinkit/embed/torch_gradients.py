@@ -1,10 +1,10 @@
 """The two parts of skip-gram's gradient, as batched matrix products.
 
-There is one table of vectors, and a pair's logit is their dot product less `OFFSET`. Rows are in
+There is one table of vectors, and a pair's logit is their dot product less an offset. Rows are in
 order of visits, and the last is a row of zeros that stands for PADDING.
 """
 
-from math import ceil
+from math import ceil, log
 
 import torch
 from torch import Tensor
@@ -12,8 +12,6 @@ from torch.nn.functional import normalize, one_hot, pad
 
 from hinkit.embed.settings import EmbedSettings
 
-# Most pairs of nodes are unrelated, but one table cannot make most dot products negative.
-OFFSET = 6.0
 NOISE_EXPONENT = 0.25
 NOISE_DRAWS = 512
 # Places of a walk that are scored against their surroundings in one small matrix product.
@@ -21,6 +19,14 @@ TILE = 48
 # The most visited rows sum their gradient in several lanes, or all threads would queue for them.
 _HUBS, _LANES = 256, 32
 _NOISE_ROWS = 2**17
+
+
+def logit_offset(rows: int) -> float:
+    """Most pairs of nodes are unrelated, but one table cannot make most dot products negative.
+
+    A low offset finds better neighbours, and a large network needs a higher one to place its items.
+    """
+    return min(max(log(rows / 250), 3.0), 6.0)
 
 
 def window_weights(window: int) -> list[float]:
@@ -52,19 +58,21 @@ class Attraction:
         centres = vectors[margin:-margin].view(-1, TILE, dim)
         contexts = vectors.unfold(0, TILE + 2 * margin, TILE)
         band = self.band[: len(centres)]
-        shortfall = torch.full_like(band, OFFSET).baddbmm_(centres, contexts, alpha=-1)
+        shortfall = torch.full_like(band, logit_offset(len(table)))
+        shortfall.baddbmm_(centres, contexts, alpha=-1)
         # band * sigmoid(shortfall), in one pass.
         pulls = torch.ops.aten.softplus_backward(band, shortfall, 1, 20)
         changes = torch.bmm(pulls, contexts.mT).view(-1, dim)
-        return self._sum_by_row(stream[margin:-margin], changes)
+        # A GPU rounds after every addition, so in half precision a hub's sum would stop growing.
+        return self._sum_by_row(stream[margin:-margin], changes.float())
 
     def _sum_by_row(self, rows: Tensor, changes: Tensor) -> Tensor:
         slots = torch.where(rows < self.first_hub, rows, rows + self.lane_shifts[: len(rows)])
         sums = changes.new_zeros(self.first_hub + _LANES * self.hubs, changes.shape[1])
         sums.scatter_add_(0, slots[:, None].expand_as(changes), changes)
-        gradient = sums[: self.first_hub + self.hubs].float()
+        gradient = sums[: self.first_hub + self.hubs]
         lanes = sums[self.first_hub :].view(_LANES, self.hubs, -1)
-        gradient[self.first_hub :] = lanes.sum(dim=0, dtype=torch.float32)
+        gradient[self.first_hub :] = lanes.sum(dim=0)
         return gradient
 
 
@@ -104,7 +112,7 @@ class Repulsion:
         return torch.searchsorted(self.cumulative, draws.uniform_(generator=self.generator))
 
     def add_to(self, gradient: Tensor, table: Tensor, negatives: Tensor, walk_count: int) -> None:
-        offsets = table.new_full((NOISE_DRAWS,), -OFFSET)
+        offsets = table.new_full((NOISE_DRAWS,), -logit_offset(len(table)))
         for vectors, weights in zip(table[negatives], self.weights, strict=True):
             for first in range(0, len(table), _NOISE_ROWS):
                 part = slice(first, first + _NOISE_ROWS)

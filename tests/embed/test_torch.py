@@ -6,7 +6,7 @@ from torch.nn.functional import logsigmoid
 from hinkit.embed import metapath2vec, torch_gradients, torch_skipgram, torch_walks
 from hinkit.embed.graph import WalkGraph
 from hinkit.embed.settings import EmbedSettings
-from hinkit.embed.torch_gradients import OFFSET, Attraction, Repulsion
+from hinkit.embed.torch_gradients import Attraction, Repulsion, logit_offset
 from hinkit.embed.walks import Walks
 from hinkit.models.audience import Audience
 from hinkit.models.metapath2vec import Metapath2Vec
@@ -46,8 +46,9 @@ def test_attraction_is_the_gradient_of_the_pairs_within_each_walk(device, precis
     walks = [rng.integers(rows, size=size).tolist() for size in (30, 2, 17, 30, 70)]
     stream = torch.tensor([row for walk in walks for row in walk + [rows] * window], device=device)
     table, twin = random_table(rows, device, precision)
+    offset = logit_offset(len(table))
     sum(
-        (1 - (distance - 1) / window) * logsigmoid(twin[first] @ twin[second] - OFFSET)
+        (1 - (distance - 1) / window) * logsigmoid(twin[first] @ twin[second] - offset)
         for walk in walks
         for place, first in enumerate(walk)
         for distance, second in enumerate(walk[place + 1 : place + 1 + window], 1)
@@ -64,7 +65,7 @@ def test_repulsion_estimates_the_gradient_over_all_pairs(device, precision, monk
     chances = visits**torch_gradients.NOISE_EXPONENT
     chances /= torch.stack([chances[pool_of == pool].sum() for pool in pool_of])
     weights = 3 * 10 * pairs[pool_of][:, pool_of] * chances.outer(chances)
-    (weights * logsigmoid(OFFSET - twin[:-1] @ twin[:-1].T)).sum().backward()
+    (weights * logsigmoid(logit_offset(len(table)) - twin[:-1] @ twin[:-1].T)).sum().backward()
 
     tensors = (tensor.to(device) for tensor in (visits, pool_of, sample))
     settings = EmbedSettings(window=1, negatives=3)
@@ -117,3 +118,14 @@ def test_no_walk_gives_no_vector():
     view = View(network_of({BOUGHT: [("u1", "p1")], FRIEND: []}))
     learned = metapath2vec.embed(view, parse_path("UU", view.schema), EmbedSettings(device="cuda"))
     assert learned[USER].vectors.shape == (0, 128)
+
+
+def test_every_tensor_is_made_on_the_device_asked_for(clubs, device):
+    graph = WalkGraph.of(clubs, parse_path("UPBP", clubs.schema))
+    settings = EmbedSettings(walks=1, dim=8, typed_negatives=True)
+    expected = metapath2vec.learn_in_torch(graph, settings, device)
+    # A tensor made with no device lands on this one, which holds no numbers.
+    with torch.device("meta"):
+        nodes, vectors = metapath2vec.learn_in_torch(graph, settings, device)
+    assert np.array_equal(nodes, expected[0])
+    np.testing.assert_allclose(vectors, expected[1], atol=0.05)
