@@ -66,7 +66,7 @@ def from_networkx(graph: Any, node_key: str, edge_key: str, options: GraphOption
 
 
 def _edge_table(edges: list[tuple[int, int, Any]]) -> EdgeTable:
-    sources, targets, attributes = ([edge[part] for edge in edges] for part in range(3))
+    sources, targets, attributes = zip(*edges, strict=True) if edges else ((), (), ())
     names = {name for each in attributes for name in each if isinstance(name, str)}
     columns = {name: [each.get(name) for each in attributes] for name in names}
     return EdgeTable(sources, targets, columns)

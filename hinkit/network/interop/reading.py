@@ -61,10 +61,10 @@ def _check_options(
         if kind not in node_tables:
             raise InputError(f"The graph has no node type {kind!r}. {choices(kind, node_tables)}")
     present = sorted({name for table in edge_tables.values() for name in table.attributes})
-    for name in (options.get("time"), options.get("value")):
-        if name is not None and name not in present:
-            remedy = choices(name, present) if present else "They have none: leave it out."
-            raise InputError(f"No edges have the attribute {name!r}. {remedy}")
+    for wanted in (options.get("time"), options.get("value")):
+        if wanted is not None and wanted not in present:
+            remedy = choices(wanted, present) if present else "They have none: leave it out."
+            raise InputError(f"No edges have the attribute {wanted!r}. {remedy}")
 
 
 def _nodes(kind: str, table: NodeTable, options: GraphOptions) -> Nodes:

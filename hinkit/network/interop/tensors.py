@@ -89,8 +89,8 @@ def _read(
         for name, (size, attributes) in nodes.items()
     }
     tables = {
-        kind: EdgeTable(*map(_plain, ends), {name: _plain(attributes[name]) for name in attributes})
-        for kind, (ends, attributes) in edges.items()
+        kind: EdgeTable(_plain(source), _plain(target), {name: _plain(own[name]) for name in own})
+        for kind, ((source, target), own) in edges.items()
     }
     return read_tables(node_tables, tables, notes, options)
 
