@@ -1,0 +1,43 @@
+"""Time every feature beside its peer. With --all, run the long benchmarks too."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import click
+
+EVERY_FEATURE = ("survey", "serving", "embedding_gpu")
+LONG = (
+    *("accuracy", "blend_speed", "one_user", "explanations", "faithful_paths", "mining"),
+    *("mining_gpu", "translation", "embedding", "mcrec", "paths", "neo4j_load", "neo4j_queries"),
+    *("loading", "scale"),
+)
+
+
+def lack(name: str) -> str | None:
+    """What a benchmark needs and this machine does not have."""
+    if name == "embedding_gpu" and not find_spec("dgl"):
+        return "the environment with DGL and PyG, of docs/dgl.md"
+    if name == "mining_gpu":
+        import torch
+
+        return None if torch.cuda.is_available() else "a GPU"
+    return None
+
+
+@click.command(help=__doc__)
+@click.option("--all", "everything", is_flag=True, help="This takes hours.")
+def main(everything: bool) -> None:
+    failed = []
+    for name in (*EVERY_FEATURE, *LONG) if everything else EVERY_FEATURE:
+        click.secho(f"\nbenchmarks.{name}", bold=True)
+        if needed := lack(name):
+            click.echo(f"Not measured: it needs {needed}.")
+        elif subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+            failed.append(name)
+    if failed:
+        sys.exit(f"These benchmarks failed: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main()
