@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib.util import find_spec
 
 log = logging.getLogger("hinkit")
 
@@ -16,13 +17,20 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def _can_show_a_bar() -> bool:
+    if "ipykernel" in sys.modules:
+        # Without it, rich prints a warning in place of each bar.
+        return find_spec("ipywidgets") is not None
+    return sys.stderr.isatty()
+
+
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """Show a bar in a terminal or notebook, and yield the function that advances it.
 
     Work that is part of other work with a bar gets no second one.
     """
-    if _bar_is_shown.get() or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+    if _bar_is_shown.get() or not _can_show_a_bar():
         yield lambda amount: None
         return
     from rich.console import Console

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from hinkit.api.display import loaded_html
 from hinkit.api.querying import Info, Querying
 from hinkit.network.network import Network
 from hinkit.progress import log
@@ -20,6 +21,13 @@ class Loaded(Info):
     skipped: dict[str, dict[str, int]]
     warnings: list[str]
     notes: list[str]
+
+    @property
+    def skipped_rows(self) -> list[tuple[str, str, int]]:
+        return [(part, *one) for part, reasons in self.skipped.items() for one in reasons.items()]
+
+    def _repr_html_(self) -> str:
+        return loaded_html(self)
 
 
 class Loading(Querying):
@@ -76,4 +84,4 @@ class Loading(Querying):
         for warning in [*report.warnings, info.store_problem]:
             if warning:
                 log.warning(warning)
-        return Loaded(**vars(info), **vars(report))
+        return Loaded(**vars(info), **vars(report)).from_network(self._open().view.network)

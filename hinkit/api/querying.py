@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 
 from hinkit.api.base import ApiBase
+from hinkit.api.display import info_html, metapath_html, paths_html
 from hinkit.arrays import Floats, Ints
 from hinkit.errors import HinkitError, InputError
+from hinkit.explain.path_sentences import describe_path
 from hinkit.network.measures import Explainability, credibility, diversity, readability
 from hinkit.network.metapath import MetaPath, list_metapaths
-from hinkit.network.notation import format_path, parse_path
+from hinkit.network.notation import format_path, parse_path, parse_user_item_path
+from hinkit.network.origin import FromNetwork
 from hinkit.network.splits import split_view
 from hinkit.network.view import View
 from hinkit.paths.engine import EngineName, exact
@@ -41,7 +44,7 @@ class TrainingCounts:
 
 
 @dataclass(frozen=True)
-class Info:
+class Info(FromNetwork):
     """`joins` has the codes at each relation's ends. `leak` says how test data leaks, if it does.
 
     `in_sync` is whether the database holds this network, or None where it could not be asked.
@@ -62,9 +65,35 @@ class Info:
     leak: str | None
     stand_ins: str | None
 
+    @property
+    def split_sentence(self) -> str:
+        return (
+            f"The target is {self.target}. To measure accuracy, a {self.training.split} split "
+            f"holds out {self.training.held_out:,} of its edges."
+        )
+
+    def _repr_html_(self) -> str:
+        return info_html(self)
+
 
 @dataclass(frozen=True)
-class Paths:
+class DescribedPath(FromNetwork):
+    """A meta-path in words, and how explainable it is by the default thresholds."""
+
+    path: str
+    sentence: str
+    length: int
+    readability: float
+    credibility: float
+    diversity: float
+    explainable: bool
+
+    def _repr_html_(self) -> str:
+        return metapath_html(self)
+
+
+@dataclass(frozen=True)
+class Paths(FromNetwork):
     """A user's `counts`, or a pair's `count` with `instances` as ids and again as `names`.
 
     `cypher` draws the walks in Neo4j Browser, and is there on request.
@@ -76,6 +105,9 @@ class Paths:
     instances: list[list[str]] | None = None
     names: list[list[str]] | None = None
     cypher: str | None = None
+
+    def _repr_html_(self) -> str:
+        return paths_html(self)
 
 
 class _Thresholds(Settings, frozen=True):
@@ -110,7 +142,7 @@ class Querying(ApiBase):
             ),
             leak=view.network.conventions.leak,
             stand_ins=schema.stand_ins,
-        )
+        ).from_network(view.network)
 
     def _store_state(self) -> tuple[bool | None, str | None]:
         try:
@@ -128,14 +160,20 @@ class Querying(ApiBase):
         schema, rule = self.view.schema, Explainability(**_Thresholds.build(thresholds).as_dict())
         if schema.stand_ins:
             log.info(schema.stand_ins)
-        measures = (len, readability, credibility, diversity, rule.holds)
         return pd.DataFrame(
             [
-                (format_path(path, schema), *(measure(path) for measure in measures))
+                (format_path(path, schema), *_measures(path, rule))
                 for path in list_metapaths(schema, max_length)
             ],
             columns=["path", "length", "readability", "credibility", "diversity", "explainable"],
         )
+
+    def metapath(self, path: str) -> DescribedPath:
+        """One meta-path from users to items, in words and measures. A notebook draws it."""
+        network = self.network
+        parsed = parse_user_item_path(path, network.schema)
+        words = format_path(parsed, network.schema), describe_path(parsed, network.schema)
+        return DescribedPath(*words, *_measures(parsed, Explainability())).from_network(network)
 
     def paths(
         self,
@@ -186,7 +224,7 @@ class Querying(ApiBase):
         if show_cypher:
             queries = PathQueries(network, store_naming(opened.record, view.schema))
             found["cypher"] = queries.drawing(metapath, walks)
-        return Paths(format_path(metapath, view.schema), **found)
+        return Paths(format_path(metapath, view.schema), **found).from_network(network)
 
     def cypher(
         self,
@@ -200,6 +238,10 @@ class Querying(ApiBase):
         frame = pd.DataFrame(rows, columns=columns, dtype=object)
         # A column with nulls stays as it is, since pandas would round its integers to floats.
         return frame.apply(lambda column: column if column.hasnans else column.infer_objects())
+
+
+def _measures(path: MetaPath, rule: Explainability) -> tuple[int, float, float, float, bool]:
+    return len(path), readability(path), credibility(path), diversity(path), rule.holds(path)
 
 
 def _edge_counts(view: View) -> dict[str, int]:

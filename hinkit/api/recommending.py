@@ -14,7 +14,7 @@ from hinkit.api.item_lists import Ids, allowed_items, as_id, numbers_of
 from hinkit.api.training import Trainer
 from hinkit.errors import InputError
 from hinkit.explain.forecast import Forecast
-from hinkit.explain.records import Recommendation
+from hinkit.explain.records import Recommendation, Recommendations
 from hinkit.models.audience import Audience
 from hinkit.network.view import View
 from hinkit.parallel import open_workers
@@ -83,7 +83,7 @@ class Recommending(Trainer):
                 f"ranks no {'allowed ' * (lister.allowed is not None)}item"
                 f"{'' if include_seen else ' that they do not have already'}."
             )
-        return records
+        return Recommendations(record.from_network(view.network) for record in records)
 
     def recommend_all(
         self,
@@ -156,10 +156,14 @@ class Recommending(Trainer):
         explainer = self._explainer(view)
         (record,) = explainer.recommendations(one, wanted, score, parts, most, in_full=True)
         if not len(places):
-            return replace(record, rank=None, note="The model finds nothing to rank this item by.")
-        if is_seen:
-            return replace(record, rank=None, note="The user has this item, so no list holds it.")
-        return replace(record, rank=int(places[0]) + 1)
+            record = replace(
+                record, rank=None, note="The model finds nothing to rank this item by."
+            )
+        elif is_seen:
+            record = replace(record, rank=None, note="The user has this item, so no list holds it.")
+        else:
+            record = replace(record, rank=int(places[0]) + 1)
+        return record.from_network(view.network)
 
     def _lister(
         self,

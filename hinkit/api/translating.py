@@ -16,7 +16,7 @@ from hinkit.network.schema import Schema
 from hinkit.progress import progress
 from hinkit.settings import Count, Seed, Settings
 from hinkit.translation.base import Decode
-from hinkit.translation.results import Suggestion, Translation
+from hinkit.translation.results import Suggestion, Translation, Translations
 from hinkit.translation.table import DEFAULT_TRANSLATOR, TRANSLATORS
 from hinkit.translation.trained import translator_class
 
@@ -111,7 +111,8 @@ class Translating(Translators):
                     search().prepare([source for source in batch if source in allowed])
                 results += map(translate_one, batch)
                 advance(len(batch))
-        return results
+        network = None if self.workspace.is_empty else self._open().view.network
+        return Translations(result.from_network(network) for result in results)
 
 
 def _suggestion(

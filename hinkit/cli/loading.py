@@ -71,14 +71,9 @@ def load(source: str, as_json: bool, **options: Any) -> None:
         print_json(loaded)
         return
     print_info(loaded)
-    skipped = [
-        (part, reason, rows)
-        for part, reasons in loaded.skipped.items()
-        for reason, rows in reasons.items()
-    ]
     print_text()
-    if skipped:
-        print_table(["skipped in", "because", "rows"], skipped)
+    if loaded.skipped:
+        print_table(["skipped in", "because", "rows"], loaded.skipped_rows)
     else:
         print_text("No row was skipped.")
     if loaded.notes:

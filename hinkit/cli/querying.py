@@ -52,10 +52,7 @@ def print_info(info: "Info") -> None:
         ],
     )
     print_text()
-    print_text(
-        f"The target is {info.target}. To measure accuracy, a {training.split} split holds out "
-        f"{training.held_out:,} of its edges."
-    )
+    print_text(info.split_sentence)
     if info.stand_ins:
         print_text(info.stand_ins)
     if info.leak:

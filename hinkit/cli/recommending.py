@@ -3,18 +3,16 @@
 import os.path
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from hinkit.cli.output import print_json, print_text
 from hinkit.cli.shared import api, command, given, scheduler_option, seed_option
 from hinkit.errors import InputError
+from hinkit.explain.records import ATTENTION_NOTE, Reason, Recommendation
 from hinkit.models.table import DEFAULT_MODEL, MODELS
 from hinkit.progress import counted
-
-if TYPE_CHECKING:
-    from hinkit.explain.records import Reason, Recommendation
 
 
 def _ids(name: str, help: str) -> Any:
@@ -104,10 +102,10 @@ def explain(pair: tuple[str, ...], as_json: bool, **options: Any) -> None:
             print_text(_line("", " > ".join(node or "(new)" for node in instance)), dim=True)
     _print_remainder(record)
     if any(reason.attention is not None for reason in record.reasons):
-        print_text("Attention says where the model looked. It is no share of the score.", dim=True)
+        print_text(ATTENTION_NOTE, dim=True)
 
 
-def print_recommendations(records: "list[Recommendation]") -> None:
+def print_recommendations(records: list[Recommendation]) -> None:
     for number, (user, listed) in enumerate(groupby(records, lambda record: record.user)):
         if number:
             print_text()
@@ -121,7 +119,7 @@ def print_recommendations(records: "list[Recommendation]") -> None:
                 print_text(_line("", record.note))
 
 
-def _print_reason(reason: "Reason", record: "Recommendation") -> None:
+def _print_reason(reason: Reason, record: Recommendation) -> None:
     source = reason.path or reason.term
     if reason.translated_from:
         source = f"{source}, translated from {reason.translated_from}"
@@ -131,7 +129,7 @@ def _print_reason(reason: "Reason", record: "Recommendation") -> None:
     print_text(_line(share, f"{record.story(reason)} [{source}]"))
 
 
-def _print_remainder(record: "Recommendation") -> None:
+def _print_remainder(record: Recommendation) -> None:
     if record.has_remainder:
         print_text(_line(f"{record.remainder:+.3g}", "Everything else."), dim=True)
 
@@ -140,7 +138,7 @@ def _line(share: str, text: str) -> str:
     return f"{share:>13}  {_one_line(text)}"
 
 
-def _item(record: "Recommendation") -> str:
+def _item(record: Recommendation) -> str:
     return _one_line(
         f"Item {record.item}" if record.name == record.item else f"{record.name} [{record.item}]"
     )

@@ -39,3 +39,8 @@ class Evaluation:
         protocol = (f"{key}: {value}" for key, value in self.protocol.items() if value is not None)
         numbers = self.results.drop(columns=["settings", "tuned"], errors="ignore")
         return "\n".join([numbers.round(4).to_string(index=False), "", *protocol])
+
+    def _repr_html_(self) -> str:
+        from hinkit.evaluation.display import evaluation_html
+
+        return evaluation_html(self)

@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+from hinkit.drawing.notebook import ShownList
+from hinkit.network.origin import FromNetwork
+
+ATTENTION_NOTE = "Attention says where the model looked. It is no share of the score."
+
 
 @dataclass(frozen=True)
 class Reason:
@@ -24,7 +29,7 @@ class Reason:
 
 
 @dataclass(frozen=True)
-class Recommendation:
+class Recommendation(FromNetwork):
     """The shares of `reasons` and the `remainder` sum to `score`.
 
     `user` is None for a newcomer. `rank` is None for an item that is not in the user's list.
@@ -49,3 +54,13 @@ class Recommendation:
     def story(self, reason: Reason) -> str:
         """A reason's sentence, for under a heading that has named the item."""
         return reason.sentence.split(f"{self.name}: ", 1)[-1]
+
+    def _repr_html_(self) -> str | None:
+        return Recommendations([self])._repr_html_()
+
+
+class Recommendations(ShownList[Recommendation]):
+    def _repr_html_(self) -> str | None:
+        from hinkit.explain.display import recommendations_html
+
+        return recommendations_html(self) if self else None

@@ -55,6 +55,11 @@ class Network:
         nodes = ", ".join(f"{len(nodes):,} {kind.name}" for kind, nodes in self.nodes.items())
         return f"<Network: {nodes}; {sum(map(len, self.edges.values())):,} edges>"
 
+    def _repr_svg_(self) -> str:
+        from hinkit.network.pictures import network_picture
+
+        return network_picture(self)
+
     @property
     def users(self) -> Nodes:
         return self.nodes[self.schema.user]

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from hinkit.drawing.notebook import ShownList
+from hinkit.network.origin import FromNetwork
+
 
 @dataclass(frozen=True)
 class Suggestion:
@@ -23,7 +26,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Translation:
+class Translation(FromNetwork):
     """`translations` are short. Where none is faithful, `longer` has the shortest paths that are.
 
     `sameness` is how far one list for all users gives the source's recommendations, and
@@ -39,6 +42,16 @@ class Translation:
     longer: list[Suggestion] = field(default_factory=list)
     sameness: float | None = None
     same_list: bool = False
+
+    def _repr_html_(self) -> str | None:
+        return Translations([self])._repr_html_()
+
+
+class Translations(ShownList[Translation]):
+    def _repr_html_(self) -> str | None:
+        from hinkit.translation.display import translations_html
+
+        return translations_html(self) if self else None
 
 
 @dataclass(frozen=True)

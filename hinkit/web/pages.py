@@ -10,7 +10,7 @@ from hinkit.api.evaluating import Kind
 from hinkit.api.snapshot import Snapshot
 from hinkit.drawing.scatter import Dot, scatter_picture
 from hinkit.errors import HinkitError
-from hinkit.evaluation.results import Evaluation
+from hinkit.evaluation.display import standing_of
 from hinkit.explain.path_sentences import describe_path
 from hinkit.network.notation import parse_path
 from hinkit.network.pictures import NARROW_WIDTH, network_picture
@@ -106,7 +106,8 @@ async def metapaths(request: Request) -> Response:
 @router.get("/evaluation")
 async def evaluation(request: Request) -> Response:
     def work(kit: Snapshot) -> Response:
-        tables = {kind: _table(kit.last_evaluation(kind)) for kind in get_args(Kind)}
+        latest = {kind: kit.last_evaluation(kind) for kind in get_args(Kind)}
+        tables = {kind: found and standing_of(found) for kind, found in latest.items()}
         return render(request, "evaluation", 200, **tables)
 
     return await answer(request, work)
@@ -138,20 +139,3 @@ def _plot(scores: pd.DataFrame, accuracy: str, narrow: bool) -> str:
     titles = "Readability: higher is easier to read", f"Accuracy ({accuracy})"
     groups = "hard to explain", "explainable"
     return scatter_picture(dots, *titles, groups, NARROW_WIDTH if narrow else _PLOT_WIDTH)
-
-
-def _table(found: Evaluation | None) -> dict[str, Any] | None:
-    """The models by their main metric, the best first."""
-    if found is None:
-        return None
-    metrics = [column for column in found.results if "@" in column]
-    main = next((metric for metric in metrics if metric.startswith("ndcg")), metrics[0])
-    results = found.results.sort_values(main, ascending=False, kind="stable")
-    intervals = found.intervals.to_dict("records")
-    return {
-        "main": main,
-        "metrics": metrics,
-        "rows": results.to_dict("records"),
-        "intervals": {row["model"]: row for row in intervals if row["metric"] == main},
-        "protocol": found.protocol,
-    }

@@ -1,9 +1,7 @@
 """Pages from templates, which escape every value but the pictures."""
 
-import math
 import re
 from collections.abc import Callable
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -12,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from hinkit.drawing.notebook import capitalised, cell
 from hinkit.explain.english import noun, plural
 from hinkit.progress import counted
 
@@ -45,20 +44,6 @@ def _prose(text: str) -> Markup:
     return Markup(_COMMAND.sub(r"<code>\1</code>", str(escape(text))))
 
 
-def _cell(value: Any) -> str:
-    if value is None or (isinstance(value, Real) and math.isnan(value)):
-        return "–"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, Integral):
-        return f"{value:,}"
-    if isinstance(value, Real):
-        return f"{value:.4f}"
-    if isinstance(value, dict):
-        return "; ".join(f"{name}: {_cell(part)}" for name, part in value.items())
-    return ", ".join(map(_cell, value)) if isinstance(value, list) else str(value)
-
-
 _templates = Environment(
     loader=PackageLoader("hinkit.web"),
     autoescape=True,
@@ -69,9 +54,9 @@ _templates = Environment(
 _templates.globals["link"] = link
 _templates.filters |= {
     "prose": _prose,
-    "cell": _cell,
+    "cell": cell,
     "counted": counted,
     "noun": noun,
     "plural": plural,
-    "sentence": lambda text: text[:1].upper() + text[1:],
+    "sentence": capitalised,
 }

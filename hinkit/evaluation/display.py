@@ -1,0 +1,51 @@
+"""An evaluation as a ranking of its models, for the explorer and for a notebook."""
+
+from typing import Any, NamedTuple
+
+from hinkit.drawing import notebook as html
+from hinkit.evaluation.results import Evaluation
+
+_MOST_METRICS = 12
+
+
+class Standing(NamedTuple):
+    """`rows` are the models by the `main` metric, the best first. `intervals` are of that one."""
+
+    main: str
+    metrics: list[str]
+    rows: list[dict[str, Any]]
+    intervals: dict[str, dict[str, Any]]
+    protocol: dict[str, Any]
+
+
+def standing_of(found: Evaluation) -> Standing:
+    metrics = [column for column in found.results if "@" in column]
+    main = next((metric for metric in metrics if metric.startswith("ndcg")), metrics[0])
+    rows = found.results.sort_values(main, ascending=False, kind="stable").to_dict("records")
+    intervals = {
+        row["model"]: row for row in found.intervals.to_dict("records") if row["metric"] == main
+    }
+    return Standing(main, metrics, rows, intervals, found.protocol)
+
+
+def evaluation_html(found: Evaluation) -> str:
+    main, metrics, rows, intervals, protocol = standing_of(found)
+    others = [metric for metric in metrics if metric != main]
+    shown, leak = others[:_MOST_METRICS], protocol.get("leak")
+
+    def spread(model: str) -> str | None:
+        low, high = (intervals.get(model, {}).get(end) for end in ("low", "high"))
+        return f"{low:.4f} to {high:.4f}" if low is not None and low <= high else None
+
+    lines = ([r["model"], r[main], spread(r["model"]), *map(r.get, shown)] for r in rows)
+    facts = [
+        html.paragraph(f"{name.replace('_', ' ')}: {html.cell(value)}")
+        for name, value in protocol.items()
+        if value is not None
+    ]
+    return html.page(
+        html.paragraph(leak and f"Warning: these figures are too high. {leak}"),
+        html.table(["model", main, "95% interval", *shown], lines, len(rows)),
+        html.faint("The other metrics are in .results.") if shown != others else None,
+        html.folded("How it was measured", *facts),
+    )
