@@ -8,13 +8,15 @@ from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats, Ints, Keys
 from hinkit.ranking.peaks import rank_rows
+from hinkit.ranking.topk import plain_keys
 
 _BAND_CELLS = 2**21
 
 
 def row_bands(cells: Ints | Floats) -> list[slice]:
     """Runs of rows that hold a few million cells together, given each row's."""
-    bands = (np.cumsum(cells) - cells) // _BAND_CELLS
+    sizes = np.asarray(cells, np.int64)
+    bands = (sizes.cumsum() - sizes) // _BAND_CELLS
     firsts = np.flatnonzero(np.diff(bands, prepend=-1)).tolist()
     return [slice(*bounds) for bounds in pairwise([*firsts, len(cells)])]
 
@@ -26,7 +28,7 @@ def keep_top(matrix: csr_array, k: int, row_keys: Keys, column_keys: Keys) -> cs
         return matrix
     starts = np.concatenate([[0], np.minimum(sizes, k)]).cumsum(dtype=matrix.indptr.dtype)
     kept = np.empty(starts[-1], np.intp)
-    keys = (np.require(one, np.uint64, ["C", "W"]) for one in (row_keys, column_keys))
+    keys = plain_keys(row_keys), plain_keys(column_keys)
     _choose(matrix.indptr, matrix.indices, matrix.data, *keys, starts, kept)
     return csr_array((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
 
@@ -43,6 +45,8 @@ def _choose(
 ) -> None:
     """Fill `kept` with the entries' numbers. Each row's entries are ranked as one dense row."""
     no_marks, no_hits = np.zeros(2, np.intp), np.empty((1, 0), np.bool_)
+    # A literal 1 would make numba compile `rank_rows` again.
+    lanes = len(no_hits)
     for row in range(len(starts) - 1):
         first, size = indptr[row], indptr[row + 1] - indptr[row]
         k = starts[row + 1] - starts[row]
@@ -51,7 +55,7 @@ def _choose(
             for entry in range(size):
                 keys[entry] = column_keys[indices[first + entry]]
             rank_rows(
-                data[first : first + size].reshape(1, size), np.intp(1), np.intp(min(size, 8 * k)),
+                data[first : first + size].reshape(1, size), lanes, min(size, 8 * k),
                 -np.inf, row_keys[row : row + 1], keys, no_marks, no_marks, no_marks, no_marks,
                 top, np.empty((1, k), np.float64), no_hits,
             )  # fmt: skip

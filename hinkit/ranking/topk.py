@@ -45,7 +45,7 @@ class Ranker:
     ) -> None:
         self._shape = len(row_keys), len(item_keys)
         # One type for every argument, so that the kernel compiles once for each precision.
-        self._keys = _plain(row_keys), _plain(item_keys)
+        self._keys = plain_keys(row_keys), plain_keys(item_keys)
         self._marked = *self._rows_of(excluded), *self._rows_of(relevant)
 
     def rank(
@@ -82,5 +82,5 @@ class Ranker:
             raise ValueError(f"There are keys for {self._shape} rows and items, not {shape}.")
 
 
-def _plain(keys: Keys) -> Keys:
+def plain_keys(keys: Keys) -> Keys:
     return np.require(keys, np.uint64, ["C", "W"])

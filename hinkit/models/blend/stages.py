@@ -97,8 +97,7 @@ class Batch:
             case Sequel(reach):
                 return self._sequels(before, reach)
             case Shortlist():
-                links = tables.shortlists(stage)
-                return Rows(*sparse_kernels.push(*before, links.indptr, links.indices, links.data))
+                return _push_sparse(before, tables.shortlists(stage))
             case Ridge():
                 first, *rest = tables.ridge
                 if not rest:
@@ -137,9 +136,13 @@ def _push(rows: Rows, matrix: csr_array) -> Floats:
     return block
 
 
+def _push_sparse(rows: Rows, links: csr_array) -> Rows:
+    return Rows(*sparse_kernels.push(*rows, links.indptr, links.indices, links.data))
+
+
 def _is_short_row(block: Floats, ends: int) -> bool:
     """One user's time goes by the rows that are read, so it starts from the side with fewer."""
-    return block.shape[1] == 1 and np.count_nonzero(block) < ends
+    return block.shape[1] == 1 and int(np.count_nonzero(block)) < ends
 
 
 def _spread(block: Floats, matrix: csr_array) -> Floats:
