@@ -25,10 +25,12 @@ def build_network(manifest: Manifest, sources: Sources, report: Report) -> Netwo
     schema = manifest_schema(manifest)
     relations = [relation for relation in schema.relations if not relation.derivation]
     kinds = [kind for kind in schema.node_types if manifest.nodes[kind.name].id is not None]
+    target = manifest.relations[schema.target.name]
     rows, listed, filtered = {}, {}, []
     with progress("Reading", len(relations) + len(kinds)) as advance:
         for relation in relations:
-            read = relation_rows(relation.name, manifest.relations[relation.name], sources, report)
+            spec = manifest.relations[relation.name]
+            read = relation_rows(relation.name, spec, target, sources, report)
             rows[relation] = read.frame
             filtered += read.filtered
             if read.frame.empty:
@@ -38,6 +40,8 @@ def build_network(manifest: Manifest, sources: Sources, report: Report) -> Netwo
             listed[kind] = node_rows(kind.name, manifest.nodes[kind.name], sources, report)
             advance(1)
     sources.close()
+    # Only now is it known which relations follow the target unasked.
+    manifest_schema(manifest, following=[one.name for one in rows if "user" in rows[one]])
     if manifest.k_core:
         keep_core(manifest.k_core, schema, rows, listed, report)
     report.warnings += unmatched_ids(schema, rows, listed)

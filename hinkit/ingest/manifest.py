@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -153,8 +153,13 @@ def _checked(key: str, value: Any, kind: Any, place: str) -> Any:
         raise InputError(f"Bad value {value!r} for {key!r} in {place}. {remedy}") from None
 
 
-def manifest_schema(manifest: Manifest, check_sources: bool = True) -> Schema:
-    """Everything that can be checked before a file is opened is checked here."""
+def manifest_schema(
+    manifest: Manifest, check_sources: bool = True, following: Container[str] = ()
+) -> Schema:
+    """Everything that can be checked before a file is opened is checked here.
+
+    `following` names the relations that turned out to follow the target.
+    """
     taken = {spec.code for spec in manifest.nodes.values() if spec.code}
     node_types = {}
     for name, node in manifest.nodes.items():
@@ -184,7 +189,7 @@ def manifest_schema(manifest: Manifest, check_sources: bool = True) -> Schema:
         relations,
         relations[targets[0]],
         derived={name: spec.derive for name, spec in specs if spec.derive},
-        follows={name: spec.follows is not None for name, spec in specs if not spec.derive},
+        follows={n: bool(spec.follows) or n in following for n, spec in specs if not spec.derive},
     )
     for relation in relations.values():
         if isinstance(relation.derivation, Factors) and manifest.nodes[relation.target.name].id:

@@ -11,16 +11,14 @@ from hinkit.errors import InputError
 from hinkit.ingest.amounts import read_numbers
 from hinkit.ingest.columns import Column, Table
 from hinkit.ingest.filters import Condition
+from hinkit.ingest.following import fixed_facts, implied_follows
 from hinkit.ingest.layout import ColumnName
 from hinkit.ingest.manifest import End, Join, NodeSpec, RelationSpec
 from hinkit.ingest.report import Report, examples
 from hinkit.ingest.sources import Sources
 from hinkit.ingest.times import read_times
-from hinkit.network.parts import Pairs
 
 _MOST_MULTIPLIED_ROWS = 100_000_000
-# A catalogue stays one although a few of its items changed their brand or category.
-_STRAY_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,9 @@ class _Rows:
     def __getitem__(self, name: ColumnName) -> Column:
         table, rows = next((part for part in self.tables if name in part[0]), self.tables[0])
         return table[name] if rows is None else table[name].take(rows)
+
+    def find(self, name: ColumnName) -> Column | None:
+        return self[name] if any(name in table for table, _ in self.tables) else None
 
     def where(self, keep: Bools) -> "_Rows":
         if keep.all():
@@ -56,11 +57,13 @@ def node_rows(name: str, spec: NodeSpec, sources: Sources, report: Report) -> pd
     return frame if spec.name is None else frame.assign(name=rows[spec.name].ids())
 
 
-def relation_rows(name: str, spec: RelationSpec, sources: Sources, report: Report) -> RelationRows:
+def relation_rows(
+    name: str, spec: RelationSpec, target: RelationSpec, sources: Sources, report: Report
+) -> RelationRows:
     conditions = [Condition.parse(text) for text in spec.filter]
-    owners = {"user": spec.follows.user, "item": spec.follows.item} if spec.follows else {}
+    owners = [spec.follows.user, spec.follows.item] if spec.follows else []
     ends = [end.column for end in (spec.start, spec.end) if end.column is not None]
-    named = [*ends, *spec.required, spec.time, spec.value, *owners.values()]
+    named = [*ends, *spec.required, spec.time, spec.value, *owners]
     named += [condition.column for condition in conditions]
     wanted = list(dict.fromkeys(column for column in named if column is not None))
     rows = _open(name, spec, wanted, sources, report)
@@ -92,29 +95,22 @@ def relation_rows(name: str, spec: RelationSpec, sources: Sources, report: Repor
     report.skip(name, "blank id", np.count_nonzero(~is_whole))
     if not is_whole.all():
         frame, row_of_pair = frame[is_whole], row_of_pair[is_whole]
-    if spec.follows and spec.follows.if_varying:
-        if (facts := _fixed_facts(frame, row_of_pair)) is not None:
-            return RelationRows(facts)
+    if (follows := spec.follows or implied_follows(spec, target, rows.find)) is None:
+        return RelationRows(frame, filtered)
+    if follows.if_varying:
+        sides = [(spec.start, frame["source"]), (spec.end, frame["target"])]
+        # A user or an item is the owner, whichever way the relation points.
+        sides.sort(key=lambda side: side[0].type not in (target.start.type, target.end.type))
+        (owner, owner_ids), (fact, fact_ids) = sides
+        if (places := fixed_facts(owner_ids, fact_ids, row_of_pair)) is not None:
+            return RelationRows(frame.iloc[places])
         report.notes.append(
-            f"{spec.end.column!r} differs between the rows of one {spec.start.type}, so when a "
+            f"{fact.column!r} differs between the rows of one {owner.type}, so when a "
             f"pair is held out, the {name} edges from its rows are hidden with it."
         )
-    following = {key: rows[column].ids()[row_of_pair] for key, column in owners.items()}
-    return RelationRows(frame.assign(**following), filtered)
-
-
-def _fixed_facts(frame: pd.DataFrame, row_of_pair: Ints) -> pd.DataFrame | None:
-    """Each pair once, if nearly every start has the same ends in all of its rows.
-
-    A count of the rows would give away how many of them are held out.
-    """
-    starts = frame["source"].cat.codes.to_numpy()
-    pair, _ = pd.factorize(Pairs(starts, frame["target"].cat.codes.to_numpy()).keys)
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(pair), prepend=-1))
-    rows_of_start = np.bincount(starts[np.diff(row_of_pair, prepend=-1) > 0])
-    varying = np.unique(starts[firsts][np.bincount(pair) < rows_of_start[starts[firsts]]])
-    is_fixed = len(varying) <= _STRAY_SHARE * np.count_nonzero(rows_of_start > 1)
-    return frame.iloc[firsts] if is_fixed else None
+    users = rows[follows.user].ids(lowercase=target.start.lowercase)
+    items = rows[follows.item].ids(lowercase=target.end.lowercase)
+    return RelationRows(frame.assign(user=users[row_of_pair], item=items[row_of_pair]))
 
 
 def _open(
