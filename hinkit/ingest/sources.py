@@ -23,6 +23,7 @@ class Sources:
         self._frames = frames
         self._report = report
         self._tables: dict[Hashable, Table] = {}
+        self._reported: set[str] = set()
 
     def path(self, file: object) -> Path:
         if not isinstance(file, str | Path):
@@ -44,13 +45,15 @@ class Sources:
         key = (spec.file, msgspec.structs.replace(layout, **dict.fromkeys(meanings)))
         table = self._tables.get(key)
         # Other columns may be on another sheet.
-        if table is None or not any(name in table for name in wanted):
+        if table is None or not all(name in table for name in wanted):
             path = self.path(spec.file)
             table = self._tables[key] = read_table(path, wanted, layout)
-            for reason, rows in table.skipped.items():
-                self._report.skip(path.name, reason, rows)
-            for reason, rows in table.mended.items():
-                self._report.warnings.append(f"Rows of {table.name} with {reason}: {rows:,}.")
+            if table.name not in self._reported:
+                self._reported.add(table.name)
+                for reason, rows in table.skipped.items():
+                    self._report.skip(path.name, reason, rows)
+                for reason, rows in table.mended.items():
+                    self._report.warnings.append(f"Rows of {table.name} with {reason}: {rows:,}.")
         return replace(table, layout=msgspec.structs.replace(table.layout, **meanings))
 
     def close(self) -> None:

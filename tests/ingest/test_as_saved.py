@@ -166,3 +166,24 @@ def test_a_spreadsheets_row_that_is_wider_than_its_header_gets_a_warning(load):
     files = {"t.xlsx": workbook(["user", "item"], ["ann", "tent"], ["bob", "Stove", "large"])}
     (warning,) = load("t.xlsx", files, user="user", item="item")[1].warnings
     assert warning.endswith("to the right of the last named column: 1.")
+
+
+def test_each_section_finds_its_own_sheet_of_a_workbook(load, tmp_path):
+    with pd.ExcelWriter(tmp_path / "shop.xlsx") as book:
+        orders = pd.DataFrame([*PAIRS, ("Total", None)], columns=["user", "sku"])
+        orders.to_excel(book, sheet_name="Orders", index=False)
+        goods = pd.DataFrame({"sku": ["tent"], "brand": ["Pine"]})
+        goods.to_excel(book, sheet_name="Goods", index=False)
+
+    def relation(start, end):
+        ends = [{"type": column.title(), "column": column} for column in (start, end)]
+        return {"file": "shop.xlsx", "from": ends[0], "to": ends[1]}
+
+    relations = {
+        "BOUGHT": relation("user", "sku") | {"target": True},
+        "MADE_BY": relation("sku", "brand"),
+        "RETURNED": relation("user", "sku"),
+    }
+    network, report = load({"nodes": {"User": {}, "Sku": {}, "Brand": {}}, "relations": relations})
+    assert edges_of(network, "MADE_BY") == [("tent", "Pine")]
+    assert report.skipped == {"shop.xlsx": {"totals or footer": 1}}
