@@ -33,10 +33,14 @@ def read_numbers(column: Column) -> Floats:
 
 
 def is_numeric(kind: pa.DataType) -> bool:
-    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
+    tests = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean
+    return any(test(kind) for test in tests)
 
 
 def as_floats(cells: pa.Array) -> Floats:
+    if pa.types.is_decimal(cells.type):
+        # Arrow's own conversion can miss the nearest float, and then `price <= 0.3` fails on 0.30.
+        cells = cells.cast(pa.string())
     return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -29,6 +30,9 @@ _CONDITION = re.compile(
     rf"""\s*([^{_SIGNS}]+?)\s*({"|".join(_TESTS)})\s*(?:(["'])(.*)\3|([^{_SIGNS}"'\s][^{_SIGNS}]*?))\s*"""
 )
 
+# As a float it would also equal its neighbours.
+_LONG_ID = re.compile(r"\d{16,}")
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -42,7 +46,9 @@ class Condition:
         if found := _CONDITION.fullmatch(text):
             column, sign, quote, quoted, bare = found.groups()
             test, compares_text = _TESTS[sign], _TESTS[sign] in (operator.eq, operator.ne)
-            value = quoted if quote and compares_text else _typed(quoted if quote else bare)
+            written = quoted if quote else bare
+            is_text = compares_text and (quote or _LONG_ID.fullmatch(written))
+            value = written if is_text else _typed(written)
             if compares_text or not isinstance(value, str):
                 return cls(text, column, test, value)
         raise InputError(
@@ -56,8 +62,8 @@ class Condition:
             return self.test(read_numbers(column), self.value)
         if isinstance(self.value, datetime):
             return self.test(read_times(column), self.value.timestamp())
-        cells = column.ids(lowercase=True)
-        is_equal = np.asarray(cells == self.value.lower() if self.value else cells.isna())
+        cells, text = column.ids(lowercase=True), normalize("NFC", self.value).lower()
+        is_equal = np.asarray(cells == text if text else cells.isna())
         return self.test(is_equal, True)
 
 

@@ -1,6 +1,7 @@
 """Numbers and times, as people write them."""
 
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 from hinkit import InputError
 from hinkit.ingest.amounts import read_numbers
+from hinkit.ingest.filters import Condition
 from hinkit.ingest.layout import Layout
 from hinkit.ingest.tables import read_table
 from hinkit.ingest.times import read_times
@@ -82,6 +84,18 @@ def test_days(cell):
 def test_units_may_differ_between_dates_and_a_counter_keeps_its_order():
     assert list(read_times(column(int(MOMENT), int(MOMENT) * 1000))) == [MOMENT, MOMENT]
     assert (np.diff(read_times(column(5, 9 * 10**9, 11 * 10**9))) > 0).all()
+
+
+def test_a_databases_decimals_are_numbers_whatever_mark_the_text_files_have():
+    prices = column(Decimal("1.200"), Decimal("0.300"), Decimal("4.350"), None, decimal=",")
+    np.testing.assert_array_equal(read_numbers(prices), [1.2, 0.3, 4.35, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("value", "other"), [("1234567890123456789", "1234567890123456790"), ("cafe\u0301", "cafe")]
+)
+def test_a_filter_leaves_out_just_the_id_that_it_names(value, other):
+    assert Condition.parse(f"x != {value}").holds(column(value, other)).tolist() == [False, True]
 
 
 def test_a_number_can_mean_nothing():
