@@ -1,6 +1,7 @@
 """The items' features for visual factors, from wherever a manifest says they are."""
 
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from msgspec.structs import replace
@@ -50,7 +51,7 @@ def item_features(
 
 
 def _owners(ids: list[str], items: Nodes, what: str) -> Ints:
-    owners = items.find(ids)
+    owners = items.find([normalize("NFC", id_) for id_ in ids])
     if (owners == UNKNOWN).all():
         raise InputError(
             f"No {what} is named by an item's id. They have names such as {examples(ids)}, and "

@@ -1,6 +1,5 @@
 """Finding the items' pictures in a folder, and the features of each."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +21,6 @@ def find_pictures(folder: Path) -> list[tuple[str, Path]]:
     found = []
     for entry in _visible(folder):
         name, files = (entry.name, _visible(entry)) if entry.is_dir() else (entry.stem, [entry])
-        name = unicodedata.normalize("NFC", name)
         found += [(name, file) for file in files if file.suffix.lower() in _ENDINGS]
     if not found:
         raise InputError(

@@ -1,5 +1,6 @@
 """Files of feature vectors: tables, NumPy archives, and the Amazon data's binary image features."""
 
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -16,6 +17,8 @@ from hinkit.ingest.layout import ColumnName
 from hinkit.ingest.tables import require_file
 
 ARRAY_ENDINGS = (".npz", ".npy", ".b")
+# What pandas calls a frame's index in a CSV file, in one that it has read back, and in Parquet.
+_ROW_NUMBERS = re.compile(r"\s*|Unnamed: 0|__index_level_\d+__")
 _AMAZON_RECORD = np.dtype([("asin", "S10"), ("vector", "<f4", 4096)])
 
 
@@ -29,8 +32,8 @@ class Vectors(NamedTuple):
 def table_vectors(table: Table, id_column: ColumnName) -> Vectors:
     """The vectors are the table's one column of lists, or else all its columns of numbers."""
     ids = table[id_column]
-    # A column with no name is a frame's row numbers.
-    others = [table[name] for name in table.header if name.strip() and name != ids.name]
+    names = [name for name in table.header if not _ROW_NUMBERS.fullmatch(name)]
+    others = [table[name] for name in names if name != ids.name]
     lists = [column for column in others if column.holds_lists]
     others = lists or [column for column in others if _holds_numbers(column)]
     if len(lists) > 1 or not others:

@@ -163,10 +163,23 @@ def amazon_records():
         ("v.tsv", TABLE.to_csv(index=False, header=False, sep="\t")),
         ("v.txt", TABLE.to_csv(index=False, header=False, sep=" ")),
         ("v.parquet", pd.DataFrame({"key": IDS, "name": IDS, "v": list(VECTORS)}).to_parquet()),
+        ("v.parquet", TABLE.set_axis([n * n for n in range(12)]).to_parquet()),
+        ("v.csv", TABLE.assign(**{"Unnamed: 0": range(12)}).to_csv(index=False)),
         ("v.npz", archive(ids=IDS, vectors=VECTORS)),
         ("v.b", amazon_records()),
     ],
-    ids=["csv", "row numbers", "semicolons", "no header", "spaces", "lists", "npz", "amazon"],
+    ids=[
+        "csv",
+        "row numbers",
+        "semicolons",
+        "no header",
+        "spaces",
+        "lists",
+        "index",
+        "read back",
+        "npz",
+        "amazon",
+    ],
 )
 def test_files_of_vectors(load, name, content):
     files = files_for(f'features = "{name}", clusters = 3') | {name: content}
@@ -174,6 +187,12 @@ def test_files_of_vectors(load, name, content):
     assert groups(network) == KINDS and not report.skipped and not report.warnings
     look_of = dict(edges_of(network, "HAS_LOOK"))
     assert dict(edges_of(network, "LEANS_TO")) == {f"u{n}": look_of[f"p{n}"] for n in range(12)}
+
+
+def test_an_accent_is_composed_in_the_ids_of_vectors_too(load):
+    files = files_for('features = "v.csv", clusters = 3') | {"v.csv": TABLE.to_csv(index=False)}
+    files = {name: text.replace("p1,", "pe\u0301,") for name, text in files.items()}
+    assert not load("network.toml", files)[1].skipped
 
 
 def test_gaps_in_a_frame_of_vectors_are_counted(load):
@@ -213,6 +232,12 @@ def test_stand_ins_refuse_an_attribute_that_follows_the_target(load):
     files["network.toml"] = files["network.toml"].replace('column = "category" }', follows)
     with pytest.raises(InputError, match="would give held-out pairs away"):
         load("network.toml", files)
+
+
+def test_stand_ins_refuse_an_attribute_that_follows_unasked(load):
+    orders = ORDERS + "".join(f"u0,p{item},gift\n" for item in range(12))
+    with pytest.raises(InputError, match="would give held-out pairs away"):
+        load("network.toml", files_for('attributes = ["IN_CATEGORY"]') | {"orders.csv": orders})
 
 
 def test_stand_ins_are_labelled_wherever_they_appear(run, tmp_path):
