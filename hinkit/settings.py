@@ -1,5 +1,6 @@
 """Typed, checked settings that can be saved as JSON and given as text on the command line."""
 
+import math
 from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, Self
@@ -34,6 +35,9 @@ class Settings(msgspec.Struct, frozen=True):
                 allowed = getattr(msgspec.inspect.type_info(types[name]), "values", None)
                 remedy = choices(str(value), map(str, allowed)) if allowed else f"{error}."
                 raise InputError(f"Bad value {value!r} for setting {name!r}. {remedy}") from None
+            # JSON has no such number, so it could not be saved.
+            if isinstance(number := checked[name], float) and not math.isfinite(number):
+                raise InputError(f"Bad value {value!r} for setting {name!r}. Use a finite number.")
         return cls(**checked)
 
     def as_dict(self) -> dict[str, Any]:
