@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from hinkit.errors import InputError
 from hinkit.mining.settings import MiningSettings
-from hinkit.network.metapath import MAX_LENGTH, MAX_METAPATHS
+from hinkit.network.metapath import MAX_LENGTH, MAX_METAPATHS, count_metapaths
 from hinkit.network.network import Network
 from hinkit.network.schema import NodeType
 from hinkit.progress import counted, log
@@ -45,7 +45,7 @@ class Estimate:
 
     @property
     def paths(self) -> int:
-        return sum(ends[self.network.schema.item] for ends in self._prefixes()[2:])
+        return sum(count_metapaths(self.network.schema, self.length)[2:])
 
     @property
     def seconds(self) -> float:

@@ -118,4 +118,5 @@ def _list(scorer: Scorer, panel: Panel, task: _Task) -> Lists:
 
 def _measure(scorer: Scorer, panel: Panel, task_and_tops: tuple[_Task, Ints]) -> Floats:
     task, target_tops = task_and_tops
-    return tally(_list(scorer, panel, task), target_tops, panel[task.rows])
+    users = panel[task.rows]
+    return tally(scorer.lists(task.paths, users), target_tops, users)

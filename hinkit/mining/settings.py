@@ -6,7 +6,7 @@ import msgspec
 
 from hinkit.errors import InputError
 from hinkit.network.measures import Explainability
-from hinkit.network.metapath import MetaPath, list_metapaths
+from hinkit.network.metapath import MetaPath, count_metapaths, list_metapaths
 from hinkit.network.schema import Schema
 from hinkit.network.splits import SplitKind
 from hinkit.progress import log
@@ -83,21 +83,13 @@ def paths_to_mine(schema: Schema, settings: MiningSettings, length: int) -> list
 
 def _default_length(schema: Schema, short_length: int) -> int:
     """The longest that keeps the run short, but long enough to give some source."""
-    has_sources = False
+    by_length = count_metapaths(schema, DEFAULT_MAX_LENGTH)
     for length in range(short_length + 1, DEFAULT_MAX_LENGTH + 1):
-        if has_sources and not _are_few(schema, length):
+        has_sources = any(by_length[short_length + 1 : length])
+        if has_sources and sum(by_length[2 : length + 1]) > MOST_PATHS_BY_DEFAULT:
             log.info(
                 f"This schema has over {MOST_PATHS_BY_DEFAULT:,} meta-paths up to length {length}, "
                 f"so mining stops at length {length - 1}. Use --max-length to go further."
             )
             return length - 1
-        has_sources = has_sources or bool(list_metapaths(schema, length, min_length=length))
     return DEFAULT_MAX_LENGTH
-
-
-def _are_few(schema: Schema, length: int) -> bool:
-    try:
-        return len(list_metapaths(schema, length)) <= MOST_PATHS_BY_DEFAULT
-    except InputError:
-        # Too many even to list.
-        return False
