@@ -68,4 +68,6 @@ def _tensor(matrix: csr_array, device: torch.device) -> Tensor:
     starts, columns, values = (torch.tensor(part, device=device) for part in parts)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-        return torch.sparse_csr_tensor(starts, columns, values, matrix.shape, check_invariants=True)
+        return torch.sparse_csr_tensor(
+            starts, columns, values, matrix.shape, device=device, check_invariants=True
+        )

@@ -46,6 +46,19 @@ def test_the_lists_are_the_same(shop, size, density):
     assert np.array_equal(found.hits, expected.hits)
 
 
+def test_every_tensor_is_made_on_the_device_asked_for(shop):
+    split = split_view(View(shop))
+    panel, paths = Panel.draw(split, 10, 0), list_metapaths(shop.schema, 3)
+    scorers = [
+        torch_counts.TorchCountScorer(MatrixEngine(split.train), paths, "cpu") for _ in range(2)
+    ]
+    expected = scorers[0].lists(range(len(paths)), panel)
+    # A tensor made with no device lands on this one, which holds no numbers.
+    with torch.device("meta"):
+        found = scorers[1].lists(range(len(paths)), panel)
+    assert np.array_equal(found.top, expected.top)
+
+
 def test_the_pairs_are_the_same_and_remember_no_device(kit, asked):
     on_cpu = kit.mine_pairs(device="cpu")
     assert not asked
