@@ -12,7 +12,7 @@ from hinkit.models.blend.costs import MILLION, affordable_terms, work
 from hinkit.models.blend.mixture import term_values
 from hinkit.models.blend.stages import Batch
 from hinkit.models.blend.tables import Tables
-from hinkit.models.blend.terms import Own, Peers, Shortlist, Term, candidate_terms
+from hinkit.models.blend.terms import Own, Peers, Ridge, Shortlist, Similar, Term, candidate_terms
 from hinkit.models.fitting import fit_model, restore_model
 from hinkit.models.tuning import Validation
 from hinkit.network.schema import Step
@@ -70,6 +70,13 @@ def test_shortlists_equal_a_loop_over_histories(monkeypatch, link, hops):
     np.testing.assert_allclose(term_values(batch, [term], items)[..., 0], expected.clip(0, 1), 1e-5)
 
 
+def test_different_stages_share_no_work(held_out):
+    view = held_out.train
+    own = Own(Step(view.schema.target), PLAIN)
+    terms = [Term("test", (own, stage)) for stage in (Similar(), Ridge())]
+    assert work(view, terms) == pytest.approx(sum(work(view, [term]) for term in terms))
+
+
 def test_only_a_budget_that_binds_changes_the_terms(held_out):
     view = held_out.train
     every = candidate_terms(view)
@@ -116,3 +123,10 @@ def test_history_is_the_same_in_bands_and_eras_follow_the_ranks(monkeypatch, hel
     tied = replace(edges, time=edges.time // 10**5)
     ranks = np.searchsorted(np.sort(tied.time), tied.time)
     np.testing.assert_array_equal(history.eras(tied), ranks * history.ERAS // len(edges))
+
+
+def test_tables_are_saved_although_the_first_user_has_no_history(held_out):
+    edges = held_out.train.edges(held_out.train.schema.target)
+    view = held_out.train.hide(edges[edges.source == 0])
+    model = fit_model("blend", view, {"price": 0, "users": 32})
+    assert {"ridge", "similar_data", "timeline"} <= model.learned.keys()

@@ -37,9 +37,9 @@ class Blend(Recommender):
 
         given = self.settings
         mixture = learn(self.view, given.users, given.price, given.budget * MILLION, given.seed)
-        # Scoring anyone builds just the tables that the kept terms need.
+        # Walking the kept terms for anyone builds just the tables that they need.
         tables = Tables(self.view, {})
-        mixture.scores(Batch(tables, Audience(self.view, np.zeros(1, np.int32))))
+        list(Batch(tables, Audience(self.view, np.zeros(1, np.int32))).values(mixture.terms))
         kept = np.array([term.key for term in mixture.terms])
         return tables.saved | {"kept": kept, "weights": mixture.weights, "typical": mixture.typical}
 
