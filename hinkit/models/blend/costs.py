@@ -33,6 +33,9 @@ _CACHED_EDGES = 500_000
 # The table of nearest items takes a cosine for every two items that share a user.
 _MOST_COSINES = 3e8
 
+# A prefix of a term's stages, which other terms may share, or the term's own part of the sum.
+Piece = tuple[Stage, ...] | Term
+
 
 def work(view: View, terms: Sequence[Term]) -> float:
     """About how much work it is to score one user."""
@@ -56,13 +59,12 @@ def affordable_terms(view: View, budget: float) -> list[Term]:
     return [term for term in shortlists + terms if term.prior or work(view, [term]) <= budget / 2]
 
 
-def pieces(term: Term) -> list[int]:
-    """Names for each prefix of the term's stages, which others may share, and for the term."""
-    return [*(hash(term.stages[: end + 1]) for end in range(len(term.stages))), hash(term)]
+def pieces(term: Term) -> list[Piece]:
+    return [*(term.stages[: end + 1] for end in range(len(term.stages))), term]
 
 
-def piece_costs(view: View, terms: Sequence[Term]) -> dict[int, float]:
-    costs: dict[int, float] = {}
+def piece_costs(view: View, terms: Sequence[Term]) -> dict[Piece, float]:
+    costs: dict[Piece, float] = {}
     for term in terms:
         befores = (None, *term.stages[:-1])
         stages = [_stage_work(view, *pair) for pair in zip(befores, term.stages, strict=True)]

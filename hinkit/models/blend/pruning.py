@@ -20,11 +20,13 @@ def prune(
     rise, after the other weights adjust, is read from the loss's curvature. The term of least
     worth goes while that is under `price` and it has no prior, or while the work is over `budget`.
     """
-    costs = piece_costs(view, terms)
+    # Pieces go by number, since hashing their stages again and again would be slow.
+    by_piece = piece_costs(view, terms)
+    costs, numbers = list(by_piece.values()), {piece: n for n, piece in enumerate(by_piece)}
     by_term = np.arange(fit.weights.size).reshape(fit.weights.shape).swapaxes(0, 1)
     places = by_term.reshape(len(terms), -1)
     weights, inverse = fit.weights.ravel().astype(float), np.linalg.inv(fit.curvature)
-    needs = {number: set(pieces(term)) for number, term in enumerate(terms)}
+    needs = {n: {numbers[piece] for piece in pieces(term)} for n, term in enumerate(terms)}
 
     def worth(number: int) -> float:
         own = places[number]
