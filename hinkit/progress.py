@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib.util import find_spec
 
+MINUTE, HOUR, DAY = 60, 3_600, 86_400
+
 log = logging.getLogger("hinkit")
 
 _bar_is_shown = ContextVar("bar_is_shown", default=False)
@@ -15,6 +17,13 @@ _bar_is_shown = ContextVar("bar_is_shown", default=False)
 def counted(count: int, noun: str) -> str:
     """`1 row`, `1,200 rows`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def duration(seconds: float) -> str:
+    """`1 second`, `80 seconds`, `2 minutes`."""
+    units = {"year": 365 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
+    name = next((name for name, size in units.items() if seconds >= 1.5 * size), "second")
+    return counted(max(round(seconds / units.get(name, 1)), 1), name)
 
 
 def _can_show_a_bar() -> bool:

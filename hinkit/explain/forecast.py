@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from time import perf_counter
 
-from hinkit.progress import counted, log
+from hinkit.progress import counted, duration, log
 
 _TRIAL_SECONDS = 2.0
 _TRIAL_SHARE = 0.1
@@ -31,14 +31,6 @@ class Forecast:
         if is_enough and not self._is_told:
             self._is_told = True
             log.info(
-                f"Estimate: {_duration(seconds / tried * self._users)} for "
+                f"Estimate: about {duration(seconds / tried * self._users)} for "
                 f"{counted(self._users, 'user')}, and up to {self._users * self._top:,} rows."
             )
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"about {counted(max(round(seconds), 1), 'second')}"
-    if seconds < 100 * 60:
-        return f"about {round(seconds / 60)} minutes"
-    return f"about {seconds / 3600:,.1f} hours"

@@ -8,10 +8,9 @@ from hinkit.mining.settings import MiningSettings
 from hinkit.network.metapath import MAX_LENGTH, MAX_METAPATHS, count_metapaths
 from hinkit.network.network import Network
 from hinkit.network.schema import NodeType
-from hinkit.progress import counted, log
+from hinkit.progress import DAY, HOUR, MINUTE, counted, duration, log
 
-_MINUTE, _HOUR, _DAY, _YEAR = 60, 3_600, 86_400, 365 * 86_400
-MOST_SECONDS = _DAY
+MOST_SECONDS = DAY
 # What one core takes: to carry one user over one edge, to rank one item for one user, and to
 # train one number of a vector on one node of a walk and one other.
 _EDGE_SECONDS = 0.5e-9
@@ -36,11 +35,11 @@ class Estimate:
         paths, seconds = self.paths, self.seconds
         work = f"{paths:,} meta-paths up to length {self.length}"
         if self.threads:
-            work += f" would take about {_in_words(seconds)} on {counted(self.threads, 'thread')}"
+            work += f" would take about {duration(seconds)} on {counted(self.threads, 'thread')}"
         if paths > MAX_METAPATHS or seconds > MOST_SECONDS:
             limit = f"{MAX_METAPATHS:,} meta-paths" if paths > MAX_METAPATHS else "a day"
             raise InputError(f"Mining {work}, and the limit is {limit}. {self._alternative()}")
-        if seconds > _MINUTE:
+        if seconds > MINUTE:
             log.info(f"Mining {work.replace('would', 'will')}.")
 
     @property
@@ -89,14 +88,8 @@ class Estimate:
         for length in range(self.length - 1, self.settings.short_length, -1):
             shorter = replace(self, length=length)
             adds_paths = shorter.paths > replace(self, length=length - 1).paths
-            if adds_paths and shorter.paths <= MAX_METAPATHS and shorter.seconds <= _HOUR:
-                time = f", about {_in_words(shorter.seconds)}" if self.threads else ""
+            if adds_paths and shorter.paths <= MAX_METAPATHS and shorter.seconds <= HOUR:
+                time = f", about {duration(shorter.seconds)}" if self.threads else ""
                 lower = f"Use --max-length {length} ({shorter.paths:,} meta-paths{time}) or less"
                 return f"{lower}{more and ', ' + otherwise}."
         return f"Use a lower --max-length, {otherwise}."
-
-
-def _in_words(seconds: float) -> str:
-    units = {"year": _YEAR, "day": _DAY, "hour": _HOUR, "minute": _MINUTE}
-    name = next((name for name, size in units.items() if seconds >= 1.5 * size), "second")
-    return counted(max(round(seconds / units.get(name, 1)), 1), name)
