@@ -14,7 +14,7 @@ from hinkit.models.base import Recommender
 from hinkit.network.splits import validation_split
 from hinkit.network.view import View
 from hinkit.progress import log
-from hinkit.ranking.metrics import find_hits, ndcg
+from hinkit.ranking.metrics import mean_ndcg
 from hinkit.settings import Settings
 
 _USERS = 5000
@@ -55,7 +55,7 @@ class Validation:
             return 0.0
         relevant = self._split.relevant[users]
         lists = model.top(Audience(self.train, users), _DEPTH).items
-        return float(ndcg(find_hits(lists, relevant, _DEPTH), np.diff(relevant.indptr)).mean())
+        return mean_ndcg(lists, relevant, _DEPTH)
 
 
 def pinned(axes: Mapping[str, Axis], settings: Settings) -> dict[str, Axis]:

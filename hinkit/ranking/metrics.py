@@ -49,6 +49,11 @@ def ndcg(hits: Bools, relevant: Ints) -> Floats:
     return hits @ discounts / discounts.cumsum()[np.minimum(relevant, k) - 1]
 
 
+def mean_ndcg(lists: Ints, relevant: csr_array, k: int) -> float:
+    """The one figure by which a model is tuned on its own hold-out."""
+    return float(ndcg(find_hits(lists, relevant, k), np.diff(relevant.indptr)).mean())
+
+
 METRICS: dict[str, Callable[[Bools, Ints], Floats]] = {
     "precision": precision,
     "recall": recall,

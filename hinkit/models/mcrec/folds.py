@@ -21,7 +21,7 @@ from hinkit.models.neural.losses import log_loss, mean_square
 from hinkit.models.neural.negatives import NegativeSampler
 from hinkit.network.parts import Pairs
 from hinkit.network.splits import Split
-from hinkit.ranking.metrics import find_hits, ndcg
+from hinkit.ranking.metrics import mean_ndcg
 from hinkit.ranking.topk import NO_ITEM, top_k
 
 # The network needs hundreds of steps to learn anything, so little data gets small batches.
@@ -121,6 +121,6 @@ def validator(
         logits = torch.cat([network(vectors, batch)[0] for batch in batches]).cpu().numpy()
         logits = np.where(items == NO_ITEM, -np.inf, logits.reshape(items.shape))
         lists = np.take_along_axis(items, np.argsort(-logits, kind="stable")[:, :_DEPTH], 1)
-        return float(ndcg(find_hits(lists, relevant, _DEPTH), np.diff(relevant.indptr)).mean())
+        return mean_ndcg(lists, relevant, _DEPTH)
 
     return validate
