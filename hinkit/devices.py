@@ -1,5 +1,6 @@
 """Choosing where torch runs. torch itself is imported only when a device is asked for."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
@@ -23,6 +24,11 @@ def torch_device(name: DeviceName) -> "torch.device":
         )
         raise InputError(f"The device 'cuda' cannot be used: {cause}, or use the device 'cpu'.")
     return torch.device(name)
+
+
+def is_out_of_gpu_memory(error: BaseException) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(error, torch.cuda.OutOfMemoryError)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import click
 
 from hinkit.cli.output import printable
 from hinkit.cli.shared import workspace_option
+from hinkit.devices import is_out_of_gpu_memory
 from hinkit.errors import HinkitError, InputError
 from hinkit.progress import log
 
@@ -66,3 +67,12 @@ def main(arguments: list[str] | None = None) -> None:
     except (HinkitError, OSError, MemoryError) as error:
         click.echo(f"Error: {printable(str(error) or 'Out of memory.')}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except RuntimeError as error:
+        if not is_out_of_gpu_memory(error):
+            raise
+        click.echo(
+            "Error: The GPU ran out of memory. Free some, use smaller settings, or use the device "
+            "'cpu'.",
+            err=True,
+        )
+        sys.exit(1)

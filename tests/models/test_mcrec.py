@@ -148,6 +148,15 @@ def test_a_missing_gpu_is_named(shop, command):
     assert outcome.status == 2 and "'cuda' cannot be used" in outcome.err
 
 
+def test_a_full_gpu_gets_a_message_and_no_traceback(shop, monkeypatch):
+    def fit(self):
+        raise torch.cuda.OutOfMemoryError("CUDA out of memory.")
+
+    monkeypatch.setattr("hinkit.models.mcrec.model.MCRec.fit", fit)
+    outcome = shop("train", "mcrec")
+    assert outcome.status == 1 and "The GPU ran out of memory" in outcome.err
+
+
 @pytest.mark.parametrize(
     ("paths", "message"), [("UP", "length 1"), ("UPC", "end it at"), (",", "0 meta-paths")]
 )
