@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from hinkit.drawing import notebook as html
+from hinkit.drawing.cells import cell
 from hinkit.network.notation import parse_path
 from hinkit.network.pictures import instances_picture, network_picture, path_picture
 
@@ -62,7 +63,7 @@ def paths_html(found: "Paths") -> str:
         table = html.table(["item", "name", "count"], rows, len(counts))
         parts = [html.heading(f"Walks along {found.path}"), _picture(found), table]
     else:
-        parts = [html.heading(f"Walks along {found.path}: {html.cell(found.count)}")]
+        parts = [html.heading(f"Walks along {found.path}: {cell(found.count)}")]
         if (network := found._origin) and found.instances:
             path, drawn = parse_path(found.path, network.schema), found.instances[:_WALKS_DRAWN]
             parts.append(html.figure(instances_picture(network, path, drawn)))

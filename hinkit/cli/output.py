@@ -4,10 +4,11 @@ import io
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from numbers import Integral, Real
 from typing import Any
 
 import click
+
+from hinkit.drawing.cells import cell, is_number
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -44,7 +45,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     from rich.cells import cell_len
 
     rows = list(rows)
-    numeric = [any(_is_number(row[n]) for row in rows) for n in range(len(columns))]
+    numeric = [any(is_number(row[n]) for row in rows) for n in range(len(columns))]
     lines = [[_cell(value) for value in row] for row in (columns, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for number, line in enumerate(lines):
@@ -55,17 +56,5 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         print_text("  ".join(cells).rstrip(), bold=number == 0)
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
 def _cell(value: Any) -> str:
-    if value is None or (_is_number(value) and value != value):
-        return "-"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, Integral):
-        return f"{value:,}"
-    if isinstance(value, float):
-        return f"{value:.4f}" if value == 0 or abs(value) >= 1e-4 else f"{value:.2e}"
-    return printable(re.sub(r"[\t\n]", " ", str(value)))
+    return printable(re.sub(r"[\t\n]", " ", cell(value, blank="-")))

@@ -1,13 +1,12 @@
 """The HTML that results show in a notebook. It needs no style sheet, and escapes all text."""
 
-import math
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from numbers import Integral, Real
 from typing import Any, SupportsIndex, TypeVar
 
 from markupsafe import Markup, escape
 
+from hinkit.drawing.cells import cell, is_number
 from hinkit.drawing.svg import FAINT, GRID, INK, PAPER, element
 
 MOST_SHOWN = 20
@@ -68,7 +67,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[Any]], total: int) -> 
     """The first of `total` rows, with numbers to the right."""
     shown = list(islice(rows, MOST_SHOWN))
     sides = [
-        "right" if any(_is_number(row[n]) for row in shown) else "left" for n in range(len(columns))
+        "right" if any(is_number(row[n]) for row in shown) else "left" for n in range(len(columns))
     ]
 
     def line(name: str, values: Sequence[Any]) -> Markup:
@@ -81,23 +80,5 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[Any]], total: int) -> 
     return tag("div", tag("table", *lines, style=style), left_out(total), style="overflow-x:auto")
 
 
-def cell(value: Any) -> str:
-    if value is None or (isinstance(value, Real) and math.isnan(value)):
-        return "–"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, Integral):
-        return f"{value:,}"
-    if isinstance(value, Real):
-        return f"{value:.4f}"
-    if isinstance(value, dict):
-        return "; ".join(f"{name}: {cell(part)}" for name, part in value.items())
-    return ", ".join(map(cell, value)) if isinstance(value, list) else str(value)
-
-
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)

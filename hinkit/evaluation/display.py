@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from hinkit.drawing import notebook as html
+from hinkit.drawing.cells import cell
 from hinkit.evaluation.results import Evaluation
 
 _MOST_METRICS = 12
@@ -39,7 +40,7 @@ def evaluation_html(found: Evaluation) -> str:
 
     lines = ([r["model"], r[main], spread(r["model"]), *map(r.get, shown)] for r in rows)
     facts = [
-        html.paragraph(f"{name.replace('_', ' ')}: {html.cell(value)}")
+        html.paragraph(f"{name.replace('_', ' ')}: {cell(value)}")
         for name, value in protocol.items()
         if value is not None
     ]

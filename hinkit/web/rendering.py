@@ -10,7 +10,8 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from hinkit.drawing.notebook import capitalised, cell
+from hinkit.drawing.cells import cell
+from hinkit.drawing.notebook import capitalised
 from hinkit.explain.english import noun, plural
 from hinkit.progress import counted
 
