@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
-from hinkit.api.item_lists import Ids
+from hinkit.api.item_lists import Ids, as_id
 from hinkit.api.recommending import Recommending, audience_of
 from hinkit.api.training import PATH_MODEL
 from hinkit.errors import InputError
@@ -126,7 +126,7 @@ class Browsing(Recommending):
         store, view = self._store(), self.view
         browser_url = browser_url or find_browser(store, record.address)
         origins, network = origins_of(browser_url), view.network
-        (id_,) = network.users.ids_of([typical_user(view)]) if user is None else [str(user).strip()]
+        (id_,) = network.users.ids_of([typical_user(view)]) if user is None else [as_id(user)]
         number = int(network.numbers(view.schema.user, [id_])[0])
         pair, picks = self._comparison(path), self.recommend([id_], top=1, model=model)
         source = self._open().record.source

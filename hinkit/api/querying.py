@@ -9,6 +9,7 @@ import pandas as pd
 
 from hinkit.api.base import ApiBase
 from hinkit.api.display import info_html, metapath_html, paths_html
+from hinkit.api.item_lists import as_id
 from hinkit.arrays import Floats, Ints
 from hinkit.errors import HinkitError, InputError
 from hinkit.explain.path_sentences import describe_path
@@ -198,8 +199,8 @@ class Querying(ApiBase):
         network = view.network
         metapath = parse_path(path, view.schema)
         _check_top(top, MAX_INSTANCES if item is not None else None)
-        start = int(network.numbers(metapath.start, [str(user)])[0])
-        end = None if item is None else int(network.numbers(metapath.end, [str(item)])[0])
+        start = int(network.numbers(metapath.start, [as_id(user)])[0])
+        end = None if item is None else int(network.numbers(metapath.end, [as_id(item)])[0])
         counter = self._engine(engine, view, timeout)
         counts = counter.counts(metapath, start, weighted)
         ends = _ranked(view, metapath, start, counts, top, weighted) if end is None else [end]

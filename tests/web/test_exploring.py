@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hinkit.api.mining import PAIRS
 from hinkit.api.snapshot import Snapshot
 from hinkit.network.parts import UNKNOWN, Nodes
+from hinkit.workspace.artifacts import Artifacts
 from tests.support.tastes import purchases
 from tests.web.shop import ODD_ID
 
@@ -46,6 +48,25 @@ def test_the_query_of_a_drawing_finds_its_walks_in_the_database(shop, kit):
     walks = kit.paths("UPCP", ODD_ID, "p12").instances
     assert len(shop.cypher(kit.drawing_query("UPCP", walks))) == len(walks) == 3
     assert shop.cypher(kit.drawing_query("UPCP", [])).empty
+
+
+def test_walks_take_an_id_as_a_list_does(kit):
+    assert kit.paths("UPCP", " u3 ", "p12 ").count == kit.paths("UPCP", "u3", "p12").count
+
+
+def test_new_scores_are_never_shown_beside_old_pairs(shop, monkeypatch):
+    assert shop.last_mining() is not None
+    write = Artifacts.write_table
+
+    def stopping_before_the_pairs(artifacts, name, *content):
+        if name == PAIRS:
+            raise KeyboardInterrupt
+        write(artifacts, name, *content)
+
+    monkeypatch.setattr(Artifacts, "write_table", stopping_before_the_pairs)
+    with pytest.raises(KeyboardInterrupt):
+        shop.mine_pairs(max_length=4)
+    assert shop.last_mining() is None
 
 
 _IDS = st.text("aB7é\uffff🙂", max_size=2)
