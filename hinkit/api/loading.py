@@ -74,6 +74,7 @@ class Loading(Querying):
         from hinkit.ingest.existing import ExistingGraph
         from hinkit.ingest.load import load_network
 
+        self.workspace.require_writable()
         graph = ExistingGraph(chosen_address(neo4j))
         network, described, report = load_network(source, folder, frames or {}, flat, graph)
         if graph.record:
