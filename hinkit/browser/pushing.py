@@ -15,7 +15,7 @@ from hinkit.ingest.graph_tables import scan_table
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import parse_path
 from hinkit.network.schema import NodeType, Schema
-from hinkit.store.naming import Naming
+from hinkit.store.naming import Naming, NodeNaming
 from hinkit.store.neo4j_batches import BATCH_ROWS, delete_nodes, parts
 from hinkit.store.neo4j_connection import Neo4jConnection
 from hinkit.store.neo4j_marker import set_marker_query
@@ -27,6 +27,9 @@ _METAPATH, _NOTE = LABELS = "HinkitMetaPath", "HinkitPush"
 _TRANSLATES, _RECOMMENDS = TYPES = "HINKIT_TRANSLATES_TO", "HINKIT_RECOMMENDS"
 # A recommendation carries its sentences, so it weighs as much as many plain edges.
 _LINKS_A_BATCH = 2_000
+
+# A node's element id, and its own id as the database holds it.
+Handle = tuple[str, Any]
 
 
 def via_key(kind: NodeType) -> str:
@@ -68,15 +71,16 @@ class Pusher:
         self._write("push/note", network=network)
 
     def write_translations(self, pairs: pd.DataFrame) -> int:
-        handles: dict[str, str] = {}
+        handles: dict[str, Handle] = {}
         for texts in parts(pd.unique(pd.concat([pairs["source"], pairs["target"]]))):
             written = self._write("push/metapaths", rows=list(map(self._metapath, texts)))
-            handles.update((text, handle) for text, handle in written)
+            handles.update((text, (element, text)) for text, element in written)
         links = [
             (handles[source], handles[target], {"fidelity": fidelity})
             for source, target, fidelity in pairs[["source", "target", "fidelity"]].to_numpy()
         ]
-        return self._link(_METAPATH, _TRANSLATES, _METAPATH, links)
+        node = NodeNaming(_METAPATH, id="name")
+        return self._link(node, _TRANSLATES, node, links)
 
     def write_recommendations(self, records: Iterable[Recommendation], model: str) -> int:
         users, items = self._handles
@@ -87,7 +91,7 @@ class Pusher:
             for item in items[record.item]
         ]
         source, target = (self.naming.nodes[k.name] for k in (self.schema.user, self.schema.item))
-        return self._link(source.label, _RECOMMENDS, target.label, links)
+        return self._link(source, _RECOMMENDS, target, links)
 
     def _metapath(self, text: str) -> dict[str, Any]:
         path = self._parse(text)
@@ -125,22 +129,31 @@ class Pusher:
         return cache(partial(parse_path, schema=self.schema))
 
     @cached_property
-    def _handles(self) -> list[dict[Any, list[str]]]:
-        """The element ids of the users and of the items, by their ids as a load reads them."""
-        found: list[dict[Any, list[str]]] = []
+    def _handles(self) -> list[dict[Any, list[Handle]]]:
+        """Those of the users and of the items, by their ids as a load reads them."""
+        found: list[dict[Any, list[Handle]]] = []
         for kind in (self.schema.user, self.schema.item):
             node = self.naming.nodes[kind.name]
             text = fill("push/handles", label=quote(node.label), id=quote(node.id))
             rows = self.connection.read(Query(text)).rows
             table = scan_table(Scan(node.label, (node.id,)), [[id_ for id_, _ in rows]])
             handles = defaultdict(list)
-            for id_, (_, handle) in zip(table[node.id].ids(), rows, strict=True):
-                handles[id_].append(handle)
+            for id_, (stored, element) in zip(table[node.id].ids(), rows, strict=True):
+                handles[id_].append((element, stored))
             found.append(handles)
         return found
 
-    def _link(self, source: str, kind: str, target: str, links: list[tuple[Any, ...]]) -> int:
-        text = fill("push/links", source=quote(source), type=quote(kind), target=quote(target))
+    def _link(
+        self, source: NodeNaming, kind: str, target: NodeNaming, links: list[tuple[Any, ...]]
+    ) -> int:
+        text = fill(
+            "push/links",
+            type=quote(kind),
+            source=quote(source.label),
+            source_id=quote(source.id),
+            target=quote(target.label),
+            target_id=quote(target.id),
+        )
         rows = [dict(zip(("source", "target", "properties"), link, strict=True)) for link in links]
         batches = (Query(text, {"rows": part}) for part in parts(rows, _LINKS_A_BATCH))
         return sum(self.connection.write(batch)[0][0][0] for batch in batches)

@@ -51,6 +51,20 @@ def test_only_pushed_things_are_replaced(own, neo4j):
     assert own_graph.everything(neo4j) == before
 
 
+def test_a_list_never_goes_to_a_node_that_has_become_someone_else(own, neo4j, monkeypatch):
+    link = Pusher._link
+
+    def linking_after_a_change(pusher, source, *others):
+        if source.label == "Customer":
+            # To hinkit this looks as it would if Neo4j reused a deleted customer's element id.
+            neo4j.run("MATCH (c:Customer {number: 3}) SET c.number = 999")
+        return link(pusher, source, *others)
+
+    monkeypatch.setattr(Pusher, "_link", linking_after_a_change)
+    assert own.push([3, 4], top=1, path="UPBP").recommendations == 1
+    assert neo4j.run(PICKS + "RETURN u.number") == [[4]]
+
+
 def test_a_push_that_cannot_run_changes_nothing(own, neo4j):
     own.push([1], path="UPBP")
     neo4j.run("MATCH (m:HinkitMetaPath {name: 'UPBP'}) CREATE (:Memo)-[:ABOUT]->(m)")
