@@ -173,8 +173,9 @@ class Querying(ApiBase):
         """One meta-path from users to items, in words and measures. A notebook draws it."""
         network = self.network
         parsed = parse_user_item_path(path, network.schema)
-        words = format_path(parsed, network.schema), describe_path(parsed, network.schema)
-        return DescribedPath(*words, *_measures(parsed, Explainability())).from_network(network)
+        text, words = format_path(parsed, network.schema), describe_path(parsed, network.schema)
+        described = DescribedPath(text, words, *_measures(parsed, Explainability()))
+        return described.from_network(network)
 
     def paths(
         self,
