@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats, Ints, NamedArrays
 from hinkit.models.history import HistoryModel
-from hinkit.models.pathcount import chosen_path
+from hinkit.models.pathcount import default_path
 from hinkit.models.tuning import Axis, Validation, climb, noise_level, pinned
 from hinkit.network.schema import Step
 from hinkit.network.similarity import nearest_rows
@@ -33,7 +33,7 @@ class ItemKnn(HistoryModel):
 
     def __init__(self, view: View, settings: ItemKnnSettings) -> None:
         super().__init__(view, settings)
-        self.path = chosen_path(None, view.schema)
+        self.path = default_path(view.schema)
 
     def fit_bytes(self) -> float:
         """Two items can be neighbours only if they share a user. Three copies of the table meet."""

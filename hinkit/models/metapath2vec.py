@@ -12,6 +12,7 @@ from hinkit.embed.settings import EmbedSettings
 from hinkit.errors import InputError
 from hinkit.models.audience import Audience
 from hinkit.models.base import Part, Recommender
+from hinkit.models.pathcount import default_path
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import parse_path
 from hinkit.network.parts import UNKNOWN, Pairs
@@ -39,8 +40,7 @@ class Metapath2Vec(Recommender):
     def path(self) -> MetaPath:
         schema, text = self.view.schema, self.settings.path
         if text is None:
-            step = Step(schema.target)
-            return MetaPath((step, step.flip(), step))
+            return default_path(schema)
         path = parse_path(text, schema)
         if path.start != schema.user:
             raise InputError(

@@ -21,11 +21,13 @@ class PathCountSettings(SeededSettings, frozen=True):
     path: str | None = None
 
 
+def default_path(schema: Schema) -> MetaPath:
+    target = Step(schema.target)
+    return MetaPath((target, target.flip(), target))
+
+
 def chosen_path(text: str | None, schema: Schema) -> MetaPath:
-    if text is None:
-        target = Step(schema.target)
-        return MetaPath((target, target.flip(), target))
-    return parse_user_item_path(text, schema)
+    return default_path(schema) if text is None else parse_user_item_path(text, schema)
 
 
 class PathCount(Recommender):
