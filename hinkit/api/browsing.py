@@ -12,7 +12,7 @@ from hinkit.models.table import DEFAULT_MODEL
 from hinkit.network.measures import candidates
 from hinkit.network.notation import parse_user_item_path
 from hinkit.progress import log, progress
-from hinkit.store.neo4j_address import Neo4jRecord
+from hinkit.store.neo4j_address import Neo4jRecord, refuse_foreign_password
 from hinkit.store.opening import neo4j_record, store_kind
 from hinkit.store.query import Query, fill
 
@@ -69,6 +69,7 @@ class Browsing(Recommending):
         from hinkit.store.neo4j_connection import Neo4jConnection
 
         view = self._open().view
+        refuse_foreign_password(record.address)
         with Neo4jConnection(record.address) as connection:
             pusher = Pusher(connection, view.schema, record.naming)
             if clear:

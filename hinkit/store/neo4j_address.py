@@ -24,6 +24,11 @@ class Address(msgspec.Struct, frozen=True):
     # None is the user's home database.
     database: str | None
 
+    @property
+    def server(self) -> str:
+        """The host and the port."""
+        return self.uri.partition("://")[2].lower()
+
     def credentials(self) -> tuple[str, str] | None:
         """None suits a server with authentication off."""
         password = os.environ.get("NEO4J_PASSWORD")
@@ -42,6 +47,17 @@ class Neo4jRecord(msgspec.Struct, frozen=True):
 def chosen_address(neo4j: str | None) -> Address | None:
     uri = neo4j or os.environ.get("NEO4J_URI")
     return parse_address(uri) if uri else None
+
+
+def refuse_foreign_password(stored: Address) -> None:
+    """A workspace may come from anyone, and must not draw another server's password to its own."""
+    named = chosen_address(None) if stored.credentials() else None
+    if named and named.server != stored.server:
+        raise InputError(
+            f"This workspace's database is at {stored.uri}, but NEO4J_URI names {named.uri}, so "
+            "NEO4J_PASSWORD was not sent. If it is the right password, unset NEO4J_URI or set it "
+            "to the workspace's address. To move the workspace, run `hinkit load` again."
+        )
 
 
 def parse_address(text: str) -> Address:

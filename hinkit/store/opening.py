@@ -8,7 +8,7 @@ import msgspec
 from hinkit.network.network import Network
 from hinkit.network.schema import Schema
 from hinkit.store.naming import Naming, embedded_naming, natural_naming
-from hinkit.store.neo4j_address import Address, Neo4jRecord
+from hinkit.store.neo4j_address import Address, Neo4jRecord, refuse_foreign_password
 from hinkit.store.store import Store, StoreKind
 from hinkit.workspace.damage import reading
 from hinkit.workspace.workspace import Record, Workspace
@@ -63,6 +63,7 @@ def open_store(workspace: Workspace, record: Record, network: Network) -> Store:
     from hinkit.store.neo4j_existing import ExistingChecks
 
     described = neo4j_record(record)
+    refuse_foreign_password(described.address)
     connection = Neo4jConnection(described.address)
     checks: Checks = (
         ExistingChecks(connection, described.sightings)

@@ -107,6 +107,17 @@ def test_each_of_several_random_networks_replaces_the_last(neo4j, kit, monkeypat
         assert stored(neo4j) == expected(network)
 
 
+def test_another_servers_password_is_not_sent_to_the_workspaces(neo4j, kit, monkeypatch):
+    kit.load(OLD, neo4j=neo4j.uri)
+    monkeypatch.setenv("NEO4J_URI", "bolt://127.0.0.1:1")
+    later = Hinkit(kit.workspace.folder)
+    for ask in (lambda: later.cypher("RETURN 1 AS one"), lambda: later.push(clear=True)):
+        with pytest.raises(InputError, match="NEO4J_PASSWORD was not sent"):
+            ask()
+    monkeypatch.setenv("NEO4J_URI", neo4j.uri.replace("bolt:", "neo4j:"))
+    assert later.cypher("RETURN 1 AS one")["one"].tolist() == [1]
+
+
 def test_the_users_own_data_outlives_loads(neo4j, kit):
     neo4j.run("CREATE (:Firm {id: 'f'})-[:BOUGHT]->(:Site {id: 's'})")
     kit.load(OLD, neo4j=neo4j.uri)
