@@ -123,9 +123,14 @@ class Mining(ApiBase):
         return mined, stamp
 
     def _mining_settings(self) -> MiningSettings:
-        """Those of the last mining, or the defaults."""
+        """Those of the last mining, or the defaults. A split by time goes when the times do."""
         saved = self.workspace.artifacts.read_table(PAIRS)
-        return MiningSettings.build(saved.stamp.settings if saved else {})
+        settings = MiningSettings.build(saved.stamp.settings if saved else {})
+        if settings.split in ("auto", "random"):
+            return settings
+        view = self.view
+        is_dated = view.edges(view.schema.target).is_dated
+        return settings if is_dated else replace(settings, split="auto")
 
     def _current_pairs(self) -> Saved[pd.DataFrame]:
         """The saved pairs, mined first if there are none or the network has changed."""

@@ -171,3 +171,14 @@ def test_bad_input_gets_one_message_and_changes_nothing(kit, run, options, messa
     assert outcome.status == 2
     assert message in outcome.err
     assert set(kit.workspace.folder.rglob("*")) == files
+
+
+def test_a_saved_split_by_time_does_not_break_a_later_network_without_times(tmp_path):
+    rows = [(user, (user * step) % 17, step) for user in range(1, 30) for step in range(1, 8)]
+    sales = pd.DataFrame(rows, columns=["user", "item", "day"]).assign(brand=lambda f: f.item % 3)
+    kit, columns = Hinkit(tmp_path), {"user": "user", "item": "item", "attributes": ["brand"]}
+    kit.load(sales, time="day", **columns)
+    kit.mine_pairs(max_length=5, split="time")
+    kit.load(sales, **columns)
+    (best,) = kit.recommend("1", path="UPUPBP", top=1)
+    assert best.reasons
