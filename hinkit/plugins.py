@@ -1,9 +1,9 @@
 """Finding a class by its name in a table, or as `module:Class`."""
 
-import os
 import sys
 from collections.abc import Mapping
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from hinkit.errors import InputError, choices
@@ -19,9 +19,9 @@ def load_class(name: str, table: Mapping[str, str], base: type) -> Any:
     module_name, _, class_name = table.get(name, name).partition(":")
     if not all(part.isidentifier() for part in (*module_name.split("."), class_name)):
         raise InputError(f"{name!r} names no class. Write it as module:Class, as in 'mine:Model'.")
-    if name not in table and os.curdir not in sys.path:
+    if name not in table and (folder := str(Path.cwd())) not in sys.path:
         # A console script, unlike `python`, does not look in the current folder by itself.
-        sys.path.append(os.curdir)
+        sys.path.append(folder)
     try:
         found = getattr(import_module(module_name), class_name, None)
     except ModuleNotFoundError as error:
@@ -30,8 +30,9 @@ def load_class(name: str, table: Mapping[str, str], base: type) -> Any:
             "Install it, or run hinkit in the folder that holds it."
         ) from None
     if not (isinstance(found, type) and issubclass(found, base)):
+        derived = f" that derives from {base.__module__}.{base.__name__}" * (base is not object)
         raise InputError(
-            f"The module {module_name!r} has no class {class_name!r} that derives from "
-            f"{base.__module__}.{base.__name__}. Check the name and its base class."
+            f"The module {module_name!r} has no class {class_name!r}{derived}. "
+            "Check the name and its base class."
         )
     return found
