@@ -25,12 +25,10 @@ def build_network(manifest: Manifest, sources: Sources, report: Report) -> Netwo
     schema = manifest_schema(manifest)
     relations = [relation for relation in schema.relations if not relation.derivation]
     kinds = [kind for kind in schema.node_types if manifest.nodes[kind.name].id is not None]
-    target = manifest.relations[schema.target.name]
     rows, listed, filtered = {}, {}, []
     with progress("Reading", len(relations) + len(kinds)) as advance:
         for relation in relations:
-            spec = manifest.relations[relation.name]
-            read = relation_rows(relation.name, spec, target, sources, report)
+            read = relation_rows(relation.name, manifest, sources, report)
             rows[relation] = read.frame
             filtered += read.filtered
             if read.frame.empty:

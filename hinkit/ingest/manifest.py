@@ -83,6 +83,10 @@ class Manifest(Layout, frozen=True, kw_only=True):
     hide_cold_items: bool = False
     leak: str | None = None
 
+    @property
+    def target(self) -> RelationSpec:
+        return next(spec for spec in self.relations.values() if spec.target)
+
 
 _SECTIONS: dict[str, type[msgspec.Struct]] = {"nodes": NodeSpec, "relations": RelationSpec}
 _INNER: dict[str, type[msgspec.Struct]] = {

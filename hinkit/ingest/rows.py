@@ -6,39 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from hinkit.arrays import Bools, Ints
+from hinkit.arrays import Ints
 from hinkit.errors import InputError
 from hinkit.ingest.amounts import read_numbers
-from hinkit.ingest.columns import Column, Table
 from hinkit.ingest.filters import Condition
-from hinkit.ingest.following import fixed_facts, implied_follows
+from hinkit.ingest.following import fixed_facts, is_same_column, with_owners
+from hinkit.ingest.joins import MOST_MULTIPLIED_ROWS, Rows, open_rows
 from hinkit.ingest.layout import ColumnName
-from hinkit.ingest.manifest import End, Join, NodeSpec, RelationSpec
+from hinkit.ingest.manifest import End, Manifest, NodeSpec, RelationSpec
 from hinkit.ingest.report import Report, examples
 from hinkit.ingest.sources import Sources
 from hinkit.ingest.times import read_times
-
-_MOST_MULTIPLIED_ROWS = 100_000_000
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """Some rows of a table, or of two that are joined. None stands for all, in order."""
-
-    tables: Sequence[tuple[Table, Ints | None]]
-
-    def __getitem__(self, name: ColumnName) -> Column:
-        table, rows = next((part for part in self.tables if name in part[0]), self.tables[0])
-        return table[name] if rows is None else table[name].take(rows)
-
-    def find(self, name: ColumnName) -> Column | None:
-        return self[name] if any(name in table for table, _ in self.tables) else None
-
-    def where(self, keep: Bools) -> "_Rows":
-        if keep.all():
-            return self
-        kept = np.flatnonzero(keep)
-        return _Rows([(table, kept if rows is None else rows[kept]) for table, rows in self.tables])
 
 
 @dataclass
@@ -52,21 +30,21 @@ def node_rows(name: str, spec: NodeSpec, sources: Sources, report: Report) -> pd
     assert spec.id is not None
     needed = [spec.id, *spec.required]
     table = sources.table(spec, needed if spec.name is None else [*needed, spec.name])
-    rows = _filled(_Rows([(table, None)]), needed, lambda n: report.skip(name, "blank id", n))
+    rows = _filled(Rows([(table, None)]), needed, lambda n: report.skip(name, "blank id", n))
     frame = pd.DataFrame({"id": rows[spec.id].ids()})
     return frame if spec.name is None else frame.assign(name=rows[spec.name].ids())
 
 
-def relation_rows(
-    name: str, spec: RelationSpec, target: RelationSpec, sources: Sources, report: Report
-) -> RelationRows:
+def relation_rows(name: str, manifest: Manifest, sources: Sources, report: Report) -> RelationRows:
+    spec, target = manifest.relations[name], manifest.target
     conditions = [Condition.parse(text) for text in spec.filter]
-    owners = [spec.follows.user, spec.follows.item] if spec.follows else []
     ends = [end.column for end in (spec.start, spec.end) if end.column is not None]
-    named = [*ends, *spec.required, spec.time, spec.value, *owners]
+    named = [*ends, *spec.required, spec.time, spec.value]
+    named += [spec.follows.user, spec.follows.item] if spec.follows else []
     named += [condition.column for condition in conditions]
     wanted = list(dict.fromkeys(column for column in named if column is not None))
-    rows = _open(name, spec, wanted, sources, report)
+    rows = open_rows(name, spec, wanted, sources, report)
+    rows, owners = with_owners(name, rows, manifest, sources, report)
     rows = _filled(rows, [*ends, *spec.required], lambda n: report.skip(name, "blank id", n))
     filtered = []
     for condition in conditions:
@@ -95,9 +73,10 @@ def relation_rows(
     report.skip(name, "blank id", np.count_nonzero(~is_whole))
     if not is_whole.all():
         frame, row_of_pair = frame[is_whole], row_of_pair[is_whole]
-    if (follows := spec.follows or implied_follows(spec, target, rows.find)) is None:
+    if not owners:
         return RelationRows(frame, filtered)
-    if follows.if_varying:
+    # A row's time or value is its pair's, even where the row's ends are a fixed fact.
+    if spec.follows.if_varying if spec.follows else (spec.time is None and spec.value is None):
         sides = [(spec.start, frame["source"]), (spec.end, frame["target"])]
         # A user or an item is the owner, whichever way the relation points.
         sides.sort(key=lambda side: side[0].type not in (target.start.type, target.end.type))
@@ -108,56 +87,33 @@ def relation_rows(
             f"{fact.column!r} differs between the rows of one {owner.type}, so when a "
             f"pair is held out, the {name} edges from its rows are hidden with it."
         )
-    users = rows[follows.user].ids(lowercase=target.start.lowercase)
-    items = rows[follows.item].ids(lowercase=target.end.lowercase)
-    return RelationRows(frame.assign(user=users[row_of_pair], item=items[row_of_pair]))
+    for key, end in zip(("user", "item"), owners, strict=True):
+        frame, row_of_pair = _owned(frame, row_of_pair, rows, spec, key, end)
+    return RelationRows(frame)
 
 
-def _open(
-    name: str, spec: RelationSpec, wanted: list[ColumnName], sources: Sources, report: Report
-) -> _Rows:
-    if spec.join is None:
-        return _Rows([(sources.table(spec, wanted), None)])
-    table = sources.table(spec, [spec.join.on, *wanted])
-    key = spec.join.column or spec.join.on
-    other = sources.table(spec.join, [key, *(column for column in wanted if column not in table)])
-    for column in wanted:
-        if column not in table and column not in other:
-            raise InputError(f"{table.lacks(column)} Nor has {other.name}, which is joined to it.")
-    return _joined(name, table, other, spec.join, report)
+def _owned(
+    frame: pd.DataFrame, row_of_pair: Ints, rows: Rows, spec: RelationSpec, key: str, owner: End
+) -> tuple[pd.DataFrame, Ints]:
+    """Add the column `key`. A row with several owners is repeated, as if each had its own."""
+    for side, end in (("source", spec.start), ("target", spec.end)):
+        if end.type == owner.type and is_same_column(end.column, owner.column):
+            return frame.assign(**{key: frame[side]}), row_of_pair
+    assert owner.column is not None
+    column, row_of_part = rows[owner.column].parts(owner.split)
+    pair, part = _matched(row_of_pair, row_of_part, spec)
+    ids = column.ids(lowercase=owner.lowercase)
+    return frame.iloc[pair].assign(**{key: ids[part]}), row_of_pair[pair]
 
 
-def _joined(name: str, table: Table, other: Table, join: Join, report: Report) -> _Rows:
-    """Each row beside each of its matches, or beside blanks where it has none."""
-    keys, other_keys = table[join.on].ids(), other[join.column or join.on].ids()
-    codes = keys.set_categories(other_keys.categories).codes
-    left = pd.DataFrame({"key": codes, "left": np.arange(len(codes))})
-    right = pd.DataFrame({"key": other_keys.codes, "right": np.arange(len(other_keys))})
-    right = right[right["key"] >= 0]
-    size = np.bincount(right["key"])[codes[codes >= 0]].sum()
-    if size > max(_MOST_MULTIPLIED_ROWS, len(left), len(right)):
-        raise InputError(
-            f"Joining {table.name} to {other.name} on {join.on!r} would give {size:,} rows, since "
-            "its values repeat in both. Join on a column that is unique in one of them."
-        )
-    if len(lonely := keys[codes < 0].dropna()):
-        report.warnings.append(
-            f"Rows of {name} with no match in {other.name}: {len(lonely):,}, such as those whose "
-            f"{join.on!r} is {examples(lonely.unique())}; that file has "
-            f"{examples(other_keys.categories) or 'none'}."
-        )
-    both = left.merge(right, "left", "key").fillna(-1).astype(np.int64)
-    return _Rows([(table, both["left"].to_numpy()), (other, both["right"].to_numpy())])
-
-
-def _filled(rows: _Rows, needed: Sequence[ColumnName], count: Callable[[int], None]) -> _Rows:
+def _filled(rows: Rows, needed: Sequence[ColumnName], count: Callable[[int], None]) -> Rows:
     """Rows with no id go first, so that a title or a total among them need hold no number."""
     keep = np.logical_and.reduce([rows[name].is_filled() for name in dict.fromkeys(needed)])
     count(int((~keep).sum()))
     return rows.where(keep)
 
 
-def _pairs(rows: _Rows, spec: RelationSpec) -> tuple[pd.DataFrame, Ints]:
+def _pairs(rows: Rows, spec: RelationSpec) -> tuple[pd.DataFrame, Ints]:
     """A row with lists at its ends gives every pair of their parts. Also each pair's row."""
 
     def parts(end: End) -> tuple[pd.Categorical, Ints]:
@@ -168,17 +124,21 @@ def _pairs(rows: _Rows, spec: RelationSpec) -> tuple[pd.DataFrame, Ints]:
     (starts, row_of_start), (targets, row_of_target) = parts(spec.start), parts(spec.end)
     if len(row_of_start) == 0 or row_of_start[-1] == len(row_of_start) - 1:
         return pd.DataFrame({"source": starts[row_of_target], "target": targets}), row_of_target
-    targets_of_row = np.bincount(row_of_target)
-    sizes = targets_of_row[row_of_start]
-    if (total := sizes.sum()) > max(_MOST_MULTIPLIED_ROWS, len(starts), len(targets)):
+    start, target = _matched(row_of_start, row_of_target, spec)
+    return pd.DataFrame({"source": starts[start], "target": targets[target]}), row_of_start[start]
+
+
+def _matched(row_of_left: Ints, row_of_right: Ints, spec: RelationSpec) -> tuple[Ints, Ints]:
+    """Each part on the left beside each part of its row on the right, where all rows have some."""
+    rights_of_row = np.bincount(row_of_right)
+    sizes = rights_of_row[row_of_left]
+    if (total := sizes.sum()) > max(MOST_MULTIPLIED_ROWS, len(row_of_left), len(row_of_right)):
         raise InputError(
-            f"The lists in the columns {spec.start.column!r} and {spec.end.column!r} would give "
-            f"{total:,} pairs, and the limit is {_MOST_MULTIPLIED_ROWS:,}. Make each row a node, "
+            f"The lists in the rows of {spec.start.column!r} and {spec.end.column!r} would give "
+            f"{total:,} pairs, and the limit is {MOST_MULTIPLIED_ROWS:,}. Make each row a node, "
             "with one relation to each list."
         )
-    start_of_pair = np.repeat(np.arange(len(sizes)), sizes)
-    # A start's last pair has its row's last target, and the others count back from there.
-    shifts = targets_of_row.cumsum()[row_of_start] - sizes.cumsum()
-    target_of_pair = np.arange(total) + shifts[start_of_pair]
-    frame = pd.DataFrame({"source": starts[start_of_pair], "target": targets[target_of_pair]})
-    return frame, row_of_start[start_of_pair]
+    left = np.repeat(np.arange(len(sizes)), sizes)
+    # A part's last match is its row's last on the right, and the others count back from there.
+    shifts = rights_of_row.cumsum()[row_of_left] - sizes.cumsum()
+    return left, np.arange(total) + shifts[left]

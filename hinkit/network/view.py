@@ -125,6 +125,12 @@ class View:
         if relation in self.network.following:
             rows = self.network.following[relation]
             rows = rows[~self._is_hidden(rows)]
+            # A row that joins two items is its user's with either of them, and likewise for users.
+            for end in (edges.source, edges.target) if relation.source == relation.target else ():
+                if relation.source == schema.item:
+                    rows = rows[~self._is_hidden(Pairs(rows.source, end[rows.edge]))]
+                elif relation.source == schema.user:
+                    rows = rows[~self._is_hidden(Pairs(end[rows.edge], rows.target))]
             ends = Pairs(edges.source[rows.edge], edges.target[rows.edge])
             edges = merge_rows(ends, rows.time, rows.value)[0]
         if {relation.source, relation.target} == {schema.user, schema.item}:
