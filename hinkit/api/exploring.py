@@ -19,6 +19,8 @@ from hinkit.translation.table import DEFAULT_TRANSLATOR
 
 # Seconds either side of 1970 that every version of pandas can hold as a date.
 _DATED = 9e9
+# Times that all lie within about three years of 1970 are a counter's, or plain years.
+_COUNTED = 1e8
 
 
 class _Search(Settings, frozen=True):
@@ -52,7 +54,10 @@ class Exploring(Translators):
         return frame
 
     def history(self, user: str | int) -> pd.DataFrame:
-        """A user's items, the latest first, with `time` (UTC) and `value` if the data has them."""
+        """A user's items, the latest first, with `time` and `value` if the data has them.
+
+        Times are dates in UTC, or numbers if the data has a plain counter in their place.
+        """
         network = self.network
         (number,) = network.numbers(network.schema.user, [as_id(user)])
         edges = network.edges[network.schema.target]
@@ -60,7 +65,9 @@ class Exploring(Translators):
         own = own[np.argsort(-own.lateness, kind="stable")]
         items = network.items
         frame = pd.DataFrame({"item": items.ids_of(own.target), "name": items.names_of(own.target)})
-        if own.time is not None:
+        if edges.time is not None and not (abs(edges.time) >= _COUNTED).any():
+            frame["time"] = own.time
+        elif own.time is not None:
             seconds = np.where(abs(own.time) < _DATED, own.time, np.nan)
             frame["time"] = pd.to_datetime(seconds, unit="s")
         if own.value is not None:

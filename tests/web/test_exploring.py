@@ -1,3 +1,5 @@
+import re
+
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -7,6 +9,7 @@ from hinkit.api.mining import PAIRS
 from hinkit.api.snapshot import Snapshot
 from hinkit.network.parts import UNKNOWN, Nodes
 from hinkit.workspace.artifacts import Artifacts
+from tests.support.networks import BOUGHT, network_of, store_network
 from tests.support.tastes import purchases
 from tests.web.shop import ODD_ID
 
@@ -40,7 +43,7 @@ def test_with_no_text_the_most_active_come_first(kit):
 def test_a_history_has_the_latest_first(kit):
     bought = [(item, time) for user, item, time in purchases() if user == "u3"][::-1]
     history = kit.history("u3")
-    assert list(zip(history["item"], history["time"].dt.second, strict=True)) == bought
+    assert list(zip(history["item"], history["time"], strict=True)) == bought
     assert kit.history("idle").empty
 
 
@@ -77,3 +80,13 @@ def test_indexed_nodes_find_what_a_plain_list_does(ids, wanted):
     nodes = Nodes(*[pa.array(ids, pa.large_string())] * 2)
     nodes.index()
     assert nodes.find(wanted).tolist() == [ids.index(w) if w in ids else UNKNOWN for w in wanted]
+
+
+@pytest.mark.parametrize(
+    ("times", "shown"),
+    [((0.0, 1234567.0), ["time 1234567", "time 0"]), ((0.0, 1.7e9), ["2023-11-14", "1970-01-01"])],
+)
+def test_a_counter_is_not_shown_as_a_date(client_of, tmp_path, times, shown):
+    rows = [("ann", item, time) for item, time in zip(("mug", "tent"), times, strict=True)]
+    client = client_of(store_network(network_of({BOUGHT: rows}), tmp_path), model="popular")
+    assert re.findall(r'faint small">(.*?)<', client.get("/user?id=ann").text)[:2] == shown
