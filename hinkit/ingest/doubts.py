@@ -19,6 +19,7 @@ _WORDS = "null|none|nil|nan|n/?a|unknown|undefined|missing|empty|blank"
 _NOTHING = rf"(?i)^([(<\[]?({_WORDS})[)>\]]?|#n/a|\\n|-+|\?+)$"
 # A word with this many edges is a hub, however many the other nodes have.
 _HUB_EDGES = 10
+_SEVERAL = "may each be several. If so, set split = \"{0}\" (for a flat table, --split '{0}')."
 # A pattern, the share of a type's ids above which it is a sign, and what it is a sign of.
 _ROUNDED = (
     r"^\d([.,]\d{1,5})?E\+[12]\d$",
@@ -33,7 +34,8 @@ _LISTS = (
         "are pieces of printed lists. Join each list's entries with '|' and split on that, or "
         "load the lists themselves, from Parquet or a frame.",
     ),
-    (r"\|", 0.3, "may each be several. If so, set split = \"|\" (for a flat table, --split '|')."),
+    (r"\|", 0.3, _SEVERAL.format("|")),
+    (";", 0.3, _SEVERAL.format(";")),
 )
 
 

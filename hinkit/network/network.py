@@ -78,7 +78,11 @@ class Network:
         if (unknown := np.flatnonzero(numbers == UNKNOWN)).size:
             text = ids[unknown[0]]
             named = pc.equal(pc.utf8_lower(nodes.names), text.lower())
-            if hints := nodes.ids.filter(named)[:3].to_pylist():
+            # Spreadsheets and integer columns drop leading zeros.
+            alike = pc.equal(pc.utf8_ltrim(pc.utf8_lower(nodes.ids), "0"), text.lower().lstrip("0"))
+            if hints := nodes.ids.filter(alike)[:3].to_pylist():
+                remedy = f"Did you mean {' or '.join(map(repr, hints))}?"
+            elif hints := nodes.ids.filter(named)[:3].to_pylist():
                 remedy = f"Use the id of the one with that name: {', '.join(map(repr, hints))}."
             else:
                 examples = ", ".join(map(repr, nodes.ids[:3].to_pylist()))

@@ -144,6 +144,7 @@ def test_a_windows_path_is_named_as_the_cause(load, path):
         ("tag", ["O'Neil  & Co", "O’Neil\xa0& Co"], "look like another"),
         ("tag", ["['a', 'b']", "['a']"], "printed lists"),
         ("tag", ["a|b", "a"], "--split"),
+        ("tag", ["a; b", "a"], "--split ';'"),
     ],
 )
 def test_ids_that_are_not_what_they_seem_get_a_warning(load, column, cells, message):

@@ -118,3 +118,10 @@ def test_random_split_is_seeded_and_nests():
     assert (split.relevant * inner.relevant).sum() == 0
     with pytest.raises(InputError, match="needs times"):
         split_view(view, "time")
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("17", "00017"), ("007", "7"), ("ANN", "ann")])
+def test_an_id_that_lacks_its_zeros_or_case_is_named(typed, meant):
+    network = network_of({BOUGHT: [(user, "tent") for user in ("00017", "7", "ann")]})
+    with pytest.raises(InputError, match=f"Did you mean '{meant}'"):
+        network.numbers(USER, [typed])
