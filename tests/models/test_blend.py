@@ -6,7 +6,7 @@ import pytest
 
 from hinkit.ingest.demo_shop import demo_shop
 from hinkit.models.audience import Audience
-from hinkit.models.blend import softmax
+from hinkit.models.blend import softmax, stages
 from hinkit.models.blend.examples import draw_examples
 from hinkit.models.blend.mixture import Mixture, prior_weights, term_values
 from hinkit.models.blend.stages import Batch
@@ -49,7 +49,7 @@ def everyone(view):
 def unseen_values(view, term):
     audience = everyone(view)
     items = np.tile(np.arange(view.size(PRODUCT)), (len(audience), 1))
-    values = term_values(Batch(Tables(view, {}), audience), [term], items)[..., 0]
+    values = term_values(Batch(Tables(view, {}), audience), [term], items)[:, 0]
     return np.where(view.seen.toarray() > 0, 0, values)
 
 
@@ -69,7 +69,9 @@ def test_path_terms_equal_the_listed_walks():
 
 
 @pytest.mark.parametrize("reach", [2, -3])
-def test_sequels_equal_a_loop_over_histories(reach):
+@pytest.mark.parametrize("most_tabled", [0, 12])
+def test_sequels_equal_a_loop_over_histories(reach, most_tabled, monkeypatch):
+    monkeypatch.setattr(stages, "_MOST_TABLED_ITEMS", most_tabled)
     rng = np.random.default_rng(0)
     histories = [rng.permutation(12)[: rng.integers(1, 8)] for _ in range(9)]
     rows = [

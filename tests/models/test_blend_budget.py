@@ -67,7 +67,7 @@ def test_shortlists_equal_a_loop_over_histories(monkeypatch, link, hops):
     expected /= (expected * (bought == 0)).max(axis=1, keepdims=True)
     term = Term("test", (Own(Step(BOUGHT), PLAIN), *[link] * hops))
     batch, items = Batch(tables, Audience(view, np.arange(30))), np.tile(np.arange(12), (30, 1))
-    np.testing.assert_allclose(term_values(batch, [term], items)[..., 0], expected.clip(0, 1), 1e-5)
+    np.testing.assert_allclose(term_values(batch, [term], items)[:, 0], expected.clip(0, 1), 1e-5)
 
 
 def test_different_stages_share_no_work(held_out):

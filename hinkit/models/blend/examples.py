@@ -26,7 +26,7 @@ _CERTAIN = 2.0**100
 class Examples(NamedTuple):
     """A row a user, and a column a sampled item."""
 
-    # With a last axis of terms.
+    # Users by terms by items, since numpy is quickest along a long last axis.
     values: Floats
     # Minus the log of the item's chance of being drawn, which corrects the softmax for sampling.
     corrections: Floats

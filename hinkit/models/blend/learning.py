@@ -30,7 +30,7 @@ def learn(view: View, most_users: int, price: float, budget: float, seed: int) -
     typical = np.array([traits.mean(axis=0), traits.std(axis=0) + _LEAST_SPREAD])
     prior = prior_weights(terms)
     kept, start = prune(view, terms, fit_weights(blocks, typical, prior, prior), price, budget)
-    blocks = [block._replace(values=block.values[..., kept]) for block in blocks]
+    blocks = [block._replace(values=block.values.take(kept, axis=1)) for block in blocks]
     weights = np.zeros_like(prior)
     weights[:, kept] = fit_weights(blocks, typical, prior[:, kept], start).weights
     # A term that the budget pruned keeps its prior, and is walked only for users with no history.

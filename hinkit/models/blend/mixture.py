@@ -19,13 +19,13 @@ _MOST_DEVIATIONS = 3.0
 
 
 def shaped(values: Floats) -> Floats:
-    """Adds a last axis with the SHAPES forms of each value, as `add_term` computes them."""
-    return np.stack([values, np.sqrt(np.sqrt(values))], axis=-1)
+    """Users by terms by shapes by items: the forms of each value, as `add_term` computes them."""
+    return np.stack([values, np.sqrt(np.sqrt(values))], axis=2)
 
 
 def term_values(batch: Batch, terms: Sequence[Term], items: Ints) -> Floats:
-    """Users by items by terms, scaled to 0..1. `items` has a row of item numbers for each user."""
-    return np.stack([values.at(items) for values in batch.values(terms)], axis=-1).clip(0, 1)
+    """Users by terms by items, scaled to 0..1. `items` has a row of item numbers for each user."""
+    return np.stack([values.at(items) for values in batch.values(terms)], axis=1).clip(0, 1)
 
 
 def traits(batch: Batch) -> Floats:
@@ -79,7 +79,7 @@ class Mixture:
         shares = np.zeros((len(items), len(is_used), items.shape[1]))
         if terms:
             values = shaped(term_values(batch, terms, items))
-            shares[:, is_used] = np.einsum("uits,tsu->uti", values, weights, dtype=float)
+            shares[:, is_used] = np.einsum("utsi,tsu->uti", values, weights, dtype=float)
         return shares
 
     def _in_use(self, batch: Batch) -> tuple[Bools, list[Term], Floats]:

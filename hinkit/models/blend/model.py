@@ -14,9 +14,13 @@ from hinkit.models.blend.stages import Batch
 from hinkit.models.blend.tables import Tables
 from hinkit.models.blend.terms import candidate_terms, shortlist_terms
 from hinkit.network.metapath import MetaPath
+from hinkit.network.view import View
 from hinkit.paths.products import WIDE
 from hinkit.ranking.topk import TopLists
 from hinkit.settings import Count, NonNegative, SeededSettings
+
+# Up to this many users and items, Python's work on a block counts for more than the block's size.
+_MOST_SMALL = 8192
 
 
 class BlendSettings(SeededSettings, frozen=True):
@@ -31,6 +35,11 @@ class BlendSettings(SeededSettings, frozen=True):
 class Blend(Recommender):
     Settings = BlendSettings
     settings: BlendSettings
+
+    def __init__(self, view: View, settings: BlendSettings) -> None:
+        super().__init__(view, settings)
+        is_small = max(view.network.shape(view.schema.target)) <= _MOST_SMALL
+        self.block_users = 2 * WIDE if is_small else WIDE
 
     def fit(self) -> NamedArrays:
         from hinkit.models.blend.learning import learn  # scipy's optimisers are slow to import
@@ -54,7 +63,7 @@ class Blend(Recommender):
         return Tables(self.view, dict(self.learned))
 
     def scores(self, audience: Audience) -> Floats:
-        batches = (Batch(self._tables, block) for block in audience.blocks(WIDE))
+        batches = (Batch(self._tables, block) for block in audience.blocks(self.block_users))
         blocks = [self.mixture.scores(batch) for batch in batches]
         return (blocks[0] if len(blocks) == 1 else np.hstack(blocks)).T
 

@@ -71,9 +71,9 @@ class _Loss:
         return self._last[1]
 
     def _of(self, block: Examples, weights: Floats) -> tuple[float, Floats, Floats]:
-        features = shaped(block.values).reshape(*block.targets.shape, -1)
         gate, say = gates(block.traits, self.typical), _say(block)
-        scores = (features @ (gate @ weights)[..., None])[..., 0]
+        features = shaped(block.values).reshape(len(say), weights.shape[1], -1)
+        scores = ((gate @ weights)[:, None] @ features)[:, 0]
         logits = scores + block.corrections
         peaks = logits.max(axis=1, keepdims=True)
         # The floor keeps subnormal numbers, which are slow, out of the products.
@@ -81,13 +81,14 @@ class _Loss:
         sums = chances.sum(axis=1, keepdims=True)
         chances /= sums
         losses = (peaks + np.log(sums))[:, 0] - (block.targets * scores).sum(axis=1)
-        expected, observed = (np.stack([chances, block.targets], axis=1) @ features).swapaxes(0, 1)
-        features -= expected[:, None]
-        features *= np.sqrt(chances)[..., None]
-        covariances = (features.swapaxes(1, 2) @ features).reshape(len(say), -1)
+        expected, observed = (features @ by_item[..., None] for by_item in (chances, block.targets))
+        errors = (expected - observed)[..., 0]
+        features -= expected
+        features *= np.sqrt(chances)[:, None]
+        covariances = (features @ features.swapaxes(1, 2)).reshape(len(say), -1)
         said = gate * say[:, None]
         gate_pairs = (said[:, :, None] * gate[:, None]).reshape(len(say), -1)
-        return float(say @ losses), said.T @ (expected - observed), gate_pairs.T @ covariances
+        return float(say @ losses), said.T @ errors, gate_pairs.T @ covariances
 
 
 def _say(block: Examples) -> Floats:

@@ -1,9 +1,11 @@
 """Taking a block of users through the stages of each term."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats
@@ -31,6 +33,8 @@ from hinkit.paths.products import empty_block, multiply, zero_block
 
 # Where the users would each walk a hub's edges, and so all edges this often, they go together.
 _SHARED = 4
+# Up to this many items, adding up rows of a table of all sequels beats walking the histories.
+_MOST_TABLED_ITEMS = 2048
 _NO_CELLS = np.empty(0, np.intp)
 
 
@@ -94,14 +98,16 @@ class Batch:
                 return _sharpen(before, twice=squarings == 2)
             case Similar():
                 return _push(before, tables.similar)
+            case Sequel(reach) if tables.items <= _MOST_TABLED_ITEMS:
+                return _through_table(before, tables.sequels(reach))
             case Sequel(reach):
-                return self._sequels(before, reach)
+                return tables.walk_sequels(before.starts, before.nodes, before.weights, reach)
             case Shortlist():
                 return _push_sparse(before, tables.shortlists(stage))
             case Ridge():
                 first, *rest = tables.ridge
                 if not rest:
-                    return np.ascontiguousarray((before.matrix(tables.items) @ first).T)
+                    return _through_table(before, first)
                 return multiply(rest[1], rest[0] @ _push(before, first))
             case Trend(span):
                 return self._trend(span)
@@ -110,21 +116,23 @@ class Batch:
                 block[:] = tables.fact(name)[:, None]
                 return block
 
-    def _sequels(self, rows: Rows, reach: int) -> Floats:
-        damping = self.tables.item_damping
-        block = zero_block(len(damping), len(rows.starts) - 1, np.float32)
-        damped = rows._replace(weights=rows.weights * damping[rows.nodes])
-        kernels.push_sequels(*damped, *self.tables.sequences, reach, block)
-        block *= damping[:, None]
-        return block
-
     def _trend(self, span: float) -> Floats:
         """Only what came before counts, as a user who is active today has no later data."""
         by_era, last_eras = self.tables.eras
         is_dated = (self.own.history_sizes > 0) & (self.audience.items is None)
         last = np.where(is_dated, last_eras[self.audience.users], last_eras.max())
-        ages = ((last - np.arange(ERAS)[:, None]) / (span * ERAS)).astype(np.float32)
-        return multiply(by_era, np.exp(-ages.clip(0, 30)) * (ages >= 0))
+        return multiply(by_era, _fading(span)[last].T)
+
+
+@cache
+def _fading(span: float) -> Floats:
+    """By a user's last era, the weight of each era. The rows are windows on one curve."""
+    ages = (np.arange(ERAS - 1, -ERAS, -1) / (span * ERAS)).astype(np.float32)
+    return sliding_window_view(np.exp(-ages.clip(0, 30)) * (ages >= 0), ERAS)[::-1]
+
+
+def _through_table(rows: Rows, table: Floats) -> Floats:
+    return np.ascontiguousarray((rows.matrix(len(table)) @ table).T)
 
 
 def _push(rows: Rows, matrix: csr_array) -> Floats:

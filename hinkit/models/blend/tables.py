@@ -8,13 +8,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hinkit.arrays import Floats, Ints, NamedArrays
-from hinkit.models.blend import history
+from hinkit.models.blend import history, kernels
 from hinkit.models.blend.shortlists import build_shortlists
 from hinkit.models.blend.terms import Hop, Shortlist
 from hinkit.network.parts import Pairs
 from hinkit.network.schema import Step
 from hinkit.network.similarity import nearest_rows
 from hinkit.network.view import View, damping
+from hinkit.paths.products import zero_block
 
 NEIGHBOURS = 200
 _SHRINK = 5.0
@@ -36,6 +37,7 @@ class Tables:
         self.users, self.items = view.network.shape(view.schema.target)
         self._hops: dict[tuple[Hop, bool], csr_array] = {}
         self._facts: dict[str, Floats] = {}
+        self._sequels: dict[int, Floats] = {}
         self._links: dict[str, csr_array] = {}
 
     def hop(self, hop: Hop, *, transposed: bool) -> csr_array:
@@ -76,6 +78,22 @@ class Tables:
         places = Pairs(in_order.target, np.arange(len(in_order), dtype=np.int32))
         by_item = places.matrix((self.items, max(len(in_order), 1)))
         return by_item.indptr, by_item.indices, in_order.target, in_order.source
+
+    def walk_sequels(self, starts: Ints, items: Ints, weights: Floats, reach: int) -> Floats:
+        """From sparse rows of items to a block of their sequels, with a column for each row."""
+        block = zero_block(self.items, len(starts) - 1, np.float32)
+        damped = weights * self.item_damping[items]
+        kernels.push_sequels(starts, items, damped, *self.sequences, reach, block)
+        block *= self.item_damping[:, None]
+        return block
+
+    def sequels(self, reach: int) -> Floats:
+        """Items by their sequels, which is what comes of walking from each item the other way."""
+        if reach not in self._sequels:
+            each = np.arange(self.items + 1, dtype=np.int32)
+            ones = np.ones(self.items, np.float32)
+            self._sequels[reach] = self.walk_sequels(each, each[:-1], ones, -reach)
+        return self._sequels[reach]
 
     @cached_property
     def similar(self) -> csr_array:

@@ -21,7 +21,8 @@ class DenseValues:
 
     def at(self, items: Ints) -> Floats:
         """`items` has a row for each user."""
-        return self._block[items, np.arange(len(items))[:, None]] * self._scale[:, None]
+        cells = items * np.intp(len(items)) + np.arange(len(items))[:, None]
+        return self._block.take(cells) * self._scale[:, None]
 
 
 class SparseValues:
