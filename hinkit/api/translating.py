@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from hinkit.api.translators import Translators
 from hinkit.errors import InputError
 from hinkit.explain.path_sentences import describe_path
 from hinkit.mining.rules import Check
+from hinkit.mining.settings import MiningSettings
 from hinkit.network.measures import candidates, credibility, diversity, readability
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import format_path, parse_user_item_path
 from hinkit.network.schema import Schema
+from hinkit.network.view import View
 from hinkit.progress import progress
 from hinkit.settings import Count, Seed, Settings
 from hinkit.translation.base import Decode
@@ -36,6 +39,8 @@ class _Options(Settings, frozen=True):
 
 
 class Translating(Translators):
+    _search_held: "tuple[View, MiningSettings, FaithfulSearch] | None" = None
+
     def translate(
         self,
         paths: str | Iterable[str],
@@ -73,11 +78,7 @@ class Translating(Translators):
         # Under another rule or recommender, the search would answer another question.
         searches = check and (mining.rule, mining.recommender) == ("faithful", "pathcount")
 
-        @cache
-        def search() -> "FaithfulSearch":
-            from hinkit.translation.faithful_search import FaithfulSearch
-
-            return FaithfulSearch(self.view, mining)
+        search = cache(lambda: self._search(mining))
 
         def measure(source: MetaPath) -> dict[MetaPath, Check]:
             if searches:
@@ -108,11 +109,21 @@ class Translating(Translators):
             for start in range(0, len(sources), _BATCH):
                 batch = sources[start : start + _BATCH]
                 if searches and allowed:
-                    search().prepare([source for source in batch if source in allowed])
+                    long = [source for source in batch if source in allowed]
+                    search().prepare(chain(long, *(allowed[source] for source in long)))
                 results += map(translate_one, batch)
                 advance(len(batch))
         network = None if self.workspace.is_empty else self._open().view.network
         return Translations(result.from_network(network) for result in results)
+
+    def _search(self, mining: MiningSettings) -> "FaithfulSearch":
+        """Its split and its users are kept from one call to the next."""
+        from hinkit.translation.faithful_search import FaithfulSearch
+
+        view, held = self.view, self._search_held
+        if held is None or held[:2] != (view, mining):
+            held = self._search_held = view, mining, FaithfulSearch(view, mining)
+        return held[2].afresh()
 
 
 def _suggestion(

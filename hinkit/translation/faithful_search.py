@@ -1,6 +1,7 @@
 """The shortest meta-paths that recommend what a long one does, found by measuring them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -42,10 +43,16 @@ class FaithfulSearch:
         self._targets = settings.explainability.targets(view.schema)
         self._kept: dict[MetaPath, Ints] = {}
 
-    def prepare(self, sources: list[MetaPath]) -> None:
-        """Rank along several sources at once, which shares the work on their prefixes."""
-        if sources:
-            self._tops(sources)
+    def afresh(self) -> "FaithfulSearch":
+        """A search on the same split and users with lists of its own, as each thread needs."""
+        search = copy(self)
+        search._kept = {}
+        return search
+
+    def prepare(self, paths: Iterable[MetaPath]) -> None:
+        """Rank along several meta-paths at once, which shares the work on their prefixes."""
+        if distinct := list(set(paths)):
+            self._tops(distinct)
 
     def check_short(self, source: MetaPath, targets: Sequence[MetaPath]) -> dict[MetaPath, Check]:
         """The source's short candidates, and any other `targets`, which the rule never accepts."""
