@@ -83,7 +83,9 @@ def _is_seldom_improper(cell: Cell) -> Verdict:
 def _are_never_improper(cell: Cell) -> Verdict:
     shares = {model: cell.values(model, "improper").mean() for model in paper.SEQUENCE_MODELS}
     evidence = ", ".join(f"{model} {share:.2%}" for model, share in shares.items())
-    return Verdict(FAILED if any(shares.values()) else HELD, f"of the first five: {evidence}")
+    first = max(cell.values(model, "improper@1").mean() for model in shares)
+    evidence = f"of the first five: {evidence}; of the first: at most {first:.2%}"
+    return Verdict(FAILED if any(shares.values()) else HELD, evidence)
 
 
 def _rises(cell: Cell) -> Verdict:

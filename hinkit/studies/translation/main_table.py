@@ -95,7 +95,8 @@ def improper(found: Findings) -> Section:
         "An output is improper if it does not run from user to item, or uses a relation that the "
         "schema lacks. The first five outputs are distinct, so a model that is sure of one or two "
         "targets fills the other places with unlikely ones. “Probability” weighs each output by "
-        "its share of the draws, or by its probability in the beam."
+        "its share of the draws, or by its probability in the beam. A grammar that gives them over "
+        "about 10% has settled in a poor optimum, which another seed may avoid."
     )
     return Section("Improper outputs", [text, Table("improper", "Improper outputs", frame)])
 
