@@ -25,7 +25,7 @@ def as_id(entry: object) -> str:
     """The float 7.0 is the id 7, as it is in a frame that is loaded."""
     if isinstance(entry, float | np.floating) and entry.is_integer():
         return str(int(entry))
-    return str(entry).strip()
+    return str(entry)
 
 
 def numbers_of(network: Network, kind: NodeType, given: Ids) -> Ints:
@@ -35,7 +35,7 @@ def numbers_of(network: Network, kind: NodeType, given: Ids) -> Ints:
     ids: list[str] = []
     for text in texts:
         is_list = "," in text and network.nodes[kind].find([text])[0] == UNKNOWN
-        ids += [piece.strip() for piece in text.strip(",").split(",")] if is_list else [text]
+        ids += [piece.strip() for piece in text.strip(", ").split(",")] if is_list else [text]
     from_files = [_in_file(network, kind, entry) for entry in entries if isinstance(entry, Path)]
     for text in ids:
         if text.lower().endswith(_FILE_ENDINGS) and network.nodes[kind].find([text])[0] == UNKNOWN:

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.sparse import csr_array, csr_matrix
+from threadpoolctl import threadpool_limits
 
 from hinkit.arrays import Floats, Ints, NamedArrays
 from hinkit.models.history import HistoryModel
@@ -70,8 +71,10 @@ class Ials(HistoryModel):
     def _items(self) -> Floats:
         """The items' factors, in the basis where their penalised Gram matrix is the identity."""
         factors = self.learned["item_factors"].astype(np.float64)
-        gram = factors.T @ factors + self.learned["penalty"] * np.eye(factors.shape[1])
-        items = solve_triangular(np.linalg.cholesky(gram), factors.T, lower=True)
+        # Its last digits would otherwise depend on the threads of whichever call came first.
+        with threadpool_limits(1, "blas"):
+            gram = factors.T @ factors + self.learned["penalty"] * np.eye(factors.shape[1])
+            items = solve_triangular(np.linalg.cholesky(gram), factors.T, lower=True)
         return np.ascontiguousarray(items.T)
 
     def _fold_in(self, own: Ints, wanted: Floats) -> Floats:
@@ -122,7 +125,6 @@ class Ials(HistoryModel):
         self, view: View, iterations: int, factors: float, confidence: float, penalty: float
     ) -> NamedArrays:
         from implicit.cpu.als import AlternatingLeastSquares
-        from threadpoolctl import threadpool_limits
 
         interactions = view.interactions
         narrow = (array.astype(np.int32) for array in (interactions.indices, interactions.indptr))

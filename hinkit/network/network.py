@@ -72,9 +72,13 @@ class Network:
         return len(self.nodes[relation.source]), len(self.nodes[relation.target])
 
     def numbers(self, node_type: NodeType, ids: list[str]) -> Ints:
-        """The node number of each id. An unknown id is an error."""
+        """The node number of each id, as typed or else trimmed. An unknown id is an error."""
         nodes = self.nodes[node_type]
         numbers = nodes.find(ids)
+        if (numbers == UNKNOWN).any():
+            numbers = np.where(
+                numbers == UNKNOWN, nodes.find([id_.strip() for id_ in ids]), numbers
+            )
         if (unknown := np.flatnonzero(numbers == UNKNOWN)).size:
             text = ids[unknown[0]]
             named = pc.equal(pc.utf8_lower(nodes.names), text.lower())
