@@ -10,7 +10,6 @@ import pandas as pd
 from hinkit.api.translators import Translators
 from hinkit.evaluation.results import Evaluation
 from hinkit.evaluation.settings import TranslatorProtocol, deal_settings
-from hinkit.evaluation.translators import compare_translators, describe
 from hinkit.network.metapath import MetaPath
 from hinkit.parallel import Workers
 from hinkit.progress import counted, log, progress
@@ -29,6 +28,8 @@ class TranslatorEvaluation(Translators):
         workers: Workers,
     ) -> Evaluation:
         """All on the same pairs. A saved translator is used where it fits, and never replaced."""
+        from hinkit.evaluation.translators import compare_translators, describe
+
         settings = self._settings_to_evaluate(names, given, chosen.seed)
         task = next(filter(None, map(self._saved_task, names)), None) or self._default_task()
         if chosen.train_up_to is not None:
