@@ -13,10 +13,11 @@ from itertools import groupby
 from operator import matmul
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from benchmarks.harness import command_cost, data_folder, scratch_workspace, timed
 from hinkit import Hinkit
-from hinkit.arrays import Ints
+from hinkit.arrays import Floats, Ints
 from hinkit.mining.panel import ACCURACY_DEPTH
 from hinkit.network.metapath import MetaPath, list_metapaths
 from hinkit.network.splits import split_view
@@ -29,8 +30,12 @@ SAMPLED_OF_EACH_LENGTH = 20
 def lists_afresh(view: View, path: MetaPath) -> Ints:
     """The baseline breaks no ties and computes no accuracy or fidelity."""
     scores = reduce(matmul, (view.matrix(step, DEGREE_WEIGHTED) for step in path.steps)).toarray()
-    scores[view.seen.nonzero()] = 0
-    best = np.argpartition(-scores, ACCURACY_DEPTH)[:, :ACCURACY_DEPTH]
+    return best_unseen(scores, view.seen, ACCURACY_DEPTH)
+
+
+def best_unseen(scores: Floats, seen: csr_array, count: int) -> Ints:
+    scores[seen.nonzero()] = -np.inf
+    best = np.argpartition(-scores, count)[:, :count]
     return np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1)), 1)
 
 

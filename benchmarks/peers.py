@@ -15,17 +15,18 @@ import numpy as np
 import pandas as pd
 from implicit.evaluation import ranking_metrics_at_k
 from scipy.linalg import inv
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 from benchmarks.embedding import run_gensim
 from benchmarks.harness import timed
+from benchmarks.mining import best_unseen
 from benchmarks.paths import list_by_hand, listing_query
 from hinkit import Hinkit
-from hinkit.arrays import Floats, Ints
 from hinkit.embed.graph import WalkGraph
 from hinkit.embed.settings import EmbedSettings
 from hinkit.embed.walks import Walks
+from hinkit.models.ials import for_implicit
 from hinkit.network.measures import Explainability, candidates
 from hinkit.network.metapath import MetaPath, list_metapaths
 from hinkit.network.notation import parse_path
@@ -61,7 +62,7 @@ class Shop:
 
     @cached_property
     def _bought(self) -> csr_matrix:
-        return _for_implicit(self.kit.view.interactions)
+        return for_implicit(self.kit.view.interactions)
 
     def pandas_load(self) -> float:
         with TemporaryDirectory() as scratch:
@@ -92,7 +93,7 @@ class Shop:
 
         def lists() -> None:
             for first, *rest in chains:
-                _best(reduce(matmul, rest, first[users]).toarray(), view.seen[users], 100)
+                best_unseen(reduce(matmul, rest, first[users]).toarray(), view.seen[users], 100)
 
         return timed(lists)[0]
 
@@ -104,7 +105,7 @@ class Shop:
             weights /= -weights.diagonal().copy()
             for start in range(0, self._bought.shape[0], _USERS_A_BLOCK):
                 block = self._bought[start : start + _USERS_A_BLOCK]
-                _best(block @ weights, block, TOP)
+                best_unseen(block @ weights, block, TOP)
 
         return timed(lists)[0]
 
@@ -130,20 +131,9 @@ class Shop:
 
     def als_evaluation(self) -> float:
         split = split_view(self.kit.view)
-        train, test = map(_for_implicit, (split.train.interactions, split.relevant))
+        train, test = map(for_implicit, (split.train.interactions, split.relevant))
         measure = partial(ranking_metrics_at_k, K=TOP, show_progress=False, num_threads=0)
         return timed(lambda: measure(_fit_als(train), train, test))[0]
-
-
-def _best(scores: Floats, seen: csr_array, count: int) -> Ints:
-    scores[seen.nonzero()] = -np.inf
-    best = np.argpartition(-scores, count)[:, :count]
-    return np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1)), 1)
-
-
-def _for_implicit(matrix: csr_array) -> csr_matrix:
-    narrow = (array.astype(np.int32) for array in (matrix.indices, matrix.indptr))
-    return csr_matrix((matrix.data, *narrow), matrix.shape, np.float32)
 
 
 def _fit_als(bought: csr_matrix) -> Any:

@@ -126,9 +126,7 @@ class Ials(HistoryModel):
     ) -> NamedArrays:
         from implicit.cpu.als import AlternatingLeastSquares
 
-        interactions = view.interactions
-        narrow = (array.astype(np.int32) for array in (interactions.indices, interactions.indptr))
-        matrix = csr_matrix((interactions.data, *narrow), interactions.shape, np.float32)
+        matrix = for_implicit(view.interactions)
         with threadpool_limits(1, "blas"):
             model = AlternatingLeastSquares(
                 factors=int(factors),
@@ -149,6 +147,12 @@ class Ials(HistoryModel):
             "confidence": np.array(float(confidence)),
             "penalty": np.array(float(penalty)),
         }
+
+
+def for_implicit(matrix: csr_array) -> csr_matrix:
+    """The library takes only the older matrix class, with 32-bit indices and values."""
+    narrow = (array.astype(np.int32) for array in (matrix.indices, matrix.indptr))
+    return csr_matrix((matrix.data, *narrow), matrix.shape, np.float32)
 
 
 def _most_factors(users: int, items: int) -> int:
