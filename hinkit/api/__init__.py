@@ -2,29 +2,10 @@
 
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from hinkit.api import (
-    appending,
-    auditing,
-    browsing,
-    embedding,
-    evaluating,
-    explaining,
-    exploring,
-    loading,
-    mining,
-    querying,
-    recommending,
-    related,
-    reproducing,
-    sentences,
-    splitting,
-    tour,
-    training,
-    translating,
-)
 from hinkit.api.project import Project
 from hinkit.network.network import Network
 from hinkit.network.view import View
@@ -34,17 +15,57 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def _method(
-    task: Callable[Concatenate[Project, Arguments], Result],
-) -> Callable[Concatenate["Hinkit", Arguments], Result]:
-    """The task as a method, with its signature and its docstring."""
+if TYPE_CHECKING:
+    import hinkit.api as _tasks
+    from hinkit.api import (  # noqa: F401
+        appending,
+        auditing,
+        browsing,
+        embedding,
+        evaluating,
+        explaining,
+        exploring,
+        loading,
+        mining,
+        querying,
+        recommending,
+        related,
+        reproducing,
+        sentences,
+        splitting,
+        tour,
+        training,
+        translating,
+    )
+else:
 
-    @wraps(task, assigned=("__name__", "__doc__", "__annotations__"))
-    def method(self: "Hinkit", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        return task(self.project, *args, **kwargs)
+    class _Modules:
+        def __getattr__(self, name: str) -> object:
+            if name.startswith("_"):
+                raise AttributeError(name)
+            return import_module(f"hinkit.api.{name}")
 
-    method.__qualname__ = f"Hinkit.{task.__name__}"
-    return method
+    _tasks = _Modules()
+
+
+class _Method(Generic[Arguments, Result]):
+    """Stands in for a method until its first use, so that a command imports only its own task."""
+
+    def __init__(
+        self, find: Callable[[], Callable[Concatenate[Project, Arguments], Result]]
+    ) -> None:
+        self._find = find
+
+    def __get__(self, instance: Any, owner: type) -> Callable[Arguments, Result]:
+        task = self._find()
+
+        @wraps(task, assigned=("__name__", "__doc__", "__annotations__"))
+        def method(self: Hinkit, /, *args: Any, **kwargs: Any) -> Result:
+            return task(self.project, *args, **kwargs)
+
+        method.__qualname__ = f"Hinkit.{task.__name__}"
+        setattr(Hinkit, task.__name__, method)
+        return method.__get__(instance, owner)
 
 
 class Hinkit:
@@ -72,37 +93,37 @@ class Hinkit:
         """The whole of the current network, as a model sees it."""
         return self.project.view
 
-    demo = _method(tour.demo)
-    load = _method(loading.load)
-    append = _method(appending.append)
-    info = _method(querying.info)
-    metapaths = _method(querying.metapaths)
-    metapath = _method(querying.metapath)
-    paths = _method(querying.paths)
-    cypher = _method(querying.cypher)
-    find_users = _method(exploring.find_users)
-    find_items = _method(exploring.find_items)
-    attributes = _method(exploring.attributes)
-    history = _method(exploring.history)
-    drawing_query = _method(exploring.drawing_query)
-    embed = _method(embedding.embed)
-    mine_pairs = _method(mining.mine_pairs)
-    last_mining = _method(mining.last_mining)
-    train = _method(training.train)
-    translate = _method(translating.translate)
-    align = _method(translating.align)
-    recommend = _method(recommending.recommend)
-    recommend_all = _method(recommending.recommend_all)
-    similar = _method(related.similar)
-    audience = _method(related.audience)
-    explain = _method(explaining.explain)
-    templates = _method(sentences.templates)
-    evaluate = _method(evaluating.evaluate)
-    split = _method(splitting.split)
-    last_evaluation = _method(evaluating.last_evaluation)
-    audit = _method(auditing.audit)
-    last_audits = _method(auditing.last_audits)
-    reproduce_mcrec = _method(reproducing.reproduce_mcrec)
-    reproduce_translation = _method(reproducing.reproduce_translation)
-    push = _method(browsing.push)
-    browse = _method(browsing.browse)
+    demo = _Method(lambda: _tasks.tour.demo)
+    load = _Method(lambda: _tasks.loading.load)
+    append = _Method(lambda: _tasks.appending.append)
+    info = _Method(lambda: _tasks.querying.info)
+    metapaths = _Method(lambda: _tasks.querying.metapaths)
+    metapath = _Method(lambda: _tasks.querying.metapath)
+    paths = _Method(lambda: _tasks.querying.paths)
+    cypher = _Method(lambda: _tasks.querying.cypher)
+    find_users = _Method(lambda: _tasks.exploring.find_users)
+    find_items = _Method(lambda: _tasks.exploring.find_items)
+    attributes = _Method(lambda: _tasks.exploring.attributes)
+    history = _Method(lambda: _tasks.exploring.history)
+    drawing_query = _Method(lambda: _tasks.exploring.drawing_query)
+    embed = _Method(lambda: _tasks.embedding.embed)
+    mine_pairs = _Method(lambda: _tasks.mining.mine_pairs)
+    last_mining = _Method(lambda: _tasks.mining.last_mining)
+    train = _Method(lambda: _tasks.training.train)
+    translate = _Method(lambda: _tasks.translating.translate)
+    align = _Method(lambda: _tasks.translating.align)
+    recommend = _Method(lambda: _tasks.recommending.recommend)
+    recommend_all = _Method(lambda: _tasks.recommending.recommend_all)
+    similar = _Method(lambda: _tasks.related.similar)
+    audience = _Method(lambda: _tasks.related.audience)
+    explain = _Method(lambda: _tasks.explaining.explain)
+    templates = _Method(lambda: _tasks.sentences.templates)
+    evaluate = _Method(lambda: _tasks.evaluating.evaluate)
+    split = _Method(lambda: _tasks.splitting.split)
+    last_evaluation = _Method(lambda: _tasks.evaluating.last_evaluation)
+    audit = _Method(lambda: _tasks.auditing.audit)
+    last_audits = _Method(lambda: _tasks.auditing.last_audits)
+    reproduce_mcrec = _Method(lambda: _tasks.reproducing.reproduce_mcrec)
+    reproduce_translation = _Method(lambda: _tasks.reproducing.reproduce_translation)
+    push = _Method(lambda: _tasks.browsing.push)
+    browse = _Method(lambda: _tasks.browsing.browse)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 from hinkit.errors import HinkitError, InputError, choices
 from hinkit.network.network import Network
 from hinkit.network.view import View
-from hinkit.paths.cypher_engine import CypherEngine
 from hinkit.paths.engine import Engine, EngineName
 from hinkit.paths.matrix_engine import MatrixEngine
 from hinkit.runtime.progress import log
@@ -133,6 +132,8 @@ class Project:
             raise InputError(f"Unknown engine {name!r}. {choices(name, get_args(EngineName))}")
         if name == "matrix" or self.is_pinned:
             return MatrixEngine(view)
+        from hinkit.paths.cypher_engine import CypherEngine
+
         return CypherEngine(view, self.store(timeout))
 
     def settings_of(self, name: str) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from hinkit.api.mining import check_targets, mining_settings
+from hinkit.api.mining import check_targets
+from hinkit.api.mining_settings import mining_settings
 from hinkit.api.project import Project
 from hinkit.api.translator_pairs import can_measure, saved_task, translator_schema
 from hinkit.api.translators import current_translator

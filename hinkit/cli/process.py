@@ -1,9 +1,37 @@
-"""How the command line's own process takes Ctrl-C."""
+"""How the command line's own process starts, and how it takes Ctrl-C."""
 
+import atexit
+import gc
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
+from types import ModuleType
+
+
+def start_quickly() -> None:
+    """Call it before the libraries are imported."""
+    # Importing them makes many lasting objects. Searching those for cycles, again and again and
+    # once more at exit, would take a fifth of a short command's time.
+    gc.set_threshold(1_000_000)
+    atexit.register(_skip_the_last_collection)
+    # scipy copies each of numpy's names, and so would import these parts without using them.
+    for part in ("f2py", "polynomial", "testing"):
+        vars(import_module("numpy")).setdefault(part, _on_first_use(f"numpy.{part}"))
+
+
+def _on_first_use(name: str) -> ModuleType:
+    module = ModuleType(name)
+    vars(module)["__getattr__"] = lambda member: getattr(import_module(name), member)
+    return module
+
+
+def _skip_the_last_collection() -> None:
+    # triton, which timm imports, would report each of its objects as leaked.
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def end_on_ctrl_c() -> None:

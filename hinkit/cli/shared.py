@@ -1,13 +1,11 @@
 """Options that commands have in common. Nothing heavy is imported until a command runs."""
 
-import atexit
-import gc
-import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from hinkit.cli.process import start_quickly
 from hinkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,19 +50,10 @@ def command(function: Callable[..., Any]) -> click.Command:
 
 def api() -> "Hinkit":
     """The Python API on the workspace that the command line names."""
-    # Importing the libraries makes many lasting objects. Searching them for cycles, again and
-    # again and once more at exit, would take a fifth of a short command's time.
-    gc.set_threshold(1_000_000)
-    atexit.register(_skip_the_last_collection)
+    start_quickly()
     from hinkit.api import Hinkit
 
     return Hinkit(click.get_current_context().meta.get(_WORKSPACE))
-
-
-def _skip_the_last_collection() -> None:
-    # triton, which timm imports, would report each of its objects as leaked.
-    if "triton" not in sys.modules:
-        gc.freeze()
 
 
 def given(**options: Any) -> dict[str, Any]:

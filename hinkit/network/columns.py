@@ -1,18 +1,17 @@
 """The arrays that a network is made of. Nodes are numbered from 0 within their type."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Bools, Floats, Ints, Keys, NamedArrays
+from hinkit.core.text_keys import offsets_and_bytes, text_keys
 
 UNKNOWN = -1
 # For so few ids, a scan for each is quicker than hashing all of a type's.
@@ -39,19 +38,34 @@ class Nodes:
         numbers = {key: pa.array(own, from_pandas=True) for key, own in self.properties.items()}
         return pa.table({"id": self.ids, "name": self.names, **numbers})
 
-    def find(self, ids: Iterable[str] | pa.Array) -> Ints:
+    def find(self, ids: Sequence[str] | pa.Array) -> Ints:
         """The number of each id, or UNKNOWN."""
+        is_indexed = "_by_id" in vars(self)
+        if len(ids) <= (_MAX_BISECTED if is_indexed else _MAX_SCANS):
+            texts = ids.to_pylist() if isinstance(ids, pa.Array | pa.ChunkedArray) else ids
+            return np.array([*map(self._bisect if is_indexed else self._scan, texts)], np.int32)
+        import pyarrow.compute as pc
+
         wanted = pa.array(ids, pa.large_string())
-        if "_by_id" in vars(self) and len(wanted) <= _MAX_BISECTED:
-            return np.array([self._bisect(id_) for id_ in wanted.to_pylist()], np.int32)
-        if len(wanted) <= _MAX_SCANS:
-            return np.array([pc.index(self.ids, one).as_py() for one in wanted], np.int32)
         return pc.index_in(wanted, self.ids).fill_null(UNKNOWN).to_numpy().copy()
 
     def index(self) -> None:
         """Sort the ids once, for a caller who will look up a few of them again and again."""
         if "_by_id" not in vars(self):
+            import pyarrow.compute as pc
+
             vars(self)["_by_id"] = pc.sort_indices(self.ids).to_numpy()
+
+    def _scan(self, id_: str | None) -> int:
+        """In numpy, since Arrow imports pandas for any Python value that it is given."""
+        if id_ is None:
+            return UNKNOWN
+        (offsets, data), wanted = offsets_and_bytes(self.ids), id_.encode(errors="surrogatepass")
+        found = np.flatnonzero(np.diff(offsets) == len(wanted))
+        # Ids differ most at their ends.
+        for place in reversed(range(len(wanted))):
+            found = found[data[offsets[found] + place] == wanted[place]]
+        return int(found[0]) if len(found) else UNKNOWN
 
     def _bisect(self, id_: str | None) -> int:
         by_id = vars(self)["_by_id"]
@@ -68,7 +82,7 @@ class Nodes:
     @cached_property
     def keys(self) -> Keys:
         """A stable hash of each id, which breaks ties in rankings."""
-        return pd.util.hash_array(self.ids.to_numpy(zero_copy_only=False), categorize=False)
+        return text_keys(self.ids)
 
 
 @dataclass(frozen=True, eq=False)

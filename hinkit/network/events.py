@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Bools, Floats, Ints
@@ -105,6 +104,8 @@ class Events(Pairs):
 
     def baskets(self, items: int) -> csr_array:
         """Baskets by items. Returns are left out."""
+        import pandas as pd
+
         rows = self.occasions()
         ids = pd.util.hash_array(rows.lateness)
         if rows.basket is not None:

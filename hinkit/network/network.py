@@ -9,17 +9,16 @@ from typing import Any, TypedDict, Unpack
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hinkit.core.arrays import Ints
 from hinkit.core.fingerprint import fingerprint
+from hinkit.core.text_keys import offsets_and_bytes
 from hinkit.errors import NotFoundError
 from hinkit.network.columns import UNKNOWN, Nodes
 from hinkit.network.events import Edges, Events, merge
 from hinkit.network.schema import NodeType, Relation, Schema
 
 _PADDING = r"^0+|\.0$"
-_NOTHING = pa.scalar("", pa.large_string())
 
 
 @dataclass(frozen=True)
@@ -135,6 +134,8 @@ class Network:
                 numbers == UNKNOWN, nodes.find([id_.strip() for id_ in ids]), numbers
             )
         if (unknown := np.flatnonzero(numbers == UNKNOWN)).size:
+            import pyarrow.compute as pc
+
             text = ids[unknown[0]]
             named = pc.equal(pc.utf8_lower(nodes.names), text.lower())
             # Spreadsheets and number columns drop leading zeros, and add or drop a final ".0".
@@ -270,8 +271,8 @@ class Network:
 
 
 def _sizes_and_bytes(texts: pa.LargeStringArray) -> tuple[Ints, np.ndarray]:
-    whole = pc.binary_join(pa.LargeListArray.from_arrays([0, len(texts)], texts), _NOTHING)
-    return pc.binary_length(texts).to_numpy(), np.frombuffer(whole[0].as_buffer(), np.uint8)
+    offsets, data = offsets_and_bytes(texts)
+    return np.diff(offsets), data[offsets[0] :]
 
 
 def edges_and_events(

@@ -7,12 +7,12 @@ reach the k-th highest maximum, so only the few groups that reach it are looked 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from hinkit.core.arrays import Bools, Floats, Ints, Keys
 from hinkit.core.hashing import pair_hash
 from hinkit.ranking.selection import fold_maxima, sort_part
+from hinkit.runtime.compiling import compiled
 
 # Scores this close, in relative terms, differ only by rounding.
 TIE_TOLERANCE = 1e-10
@@ -40,7 +40,7 @@ class _Found(NamedTuple):
     spare: Ints
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def rank_rows(
     cube: Floats,
     stride: int,

@@ -3,12 +3,12 @@
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats, Ints, Keys
 from hinkit.ranking.kernel import rank_rows
 from hinkit.ranking.topk import plain_keys
+from hinkit.runtime.compiling import compiled
 
 _BAND_CELLS = 2**21
 
@@ -33,7 +33,7 @@ def keep_top(matrix: csr_array, k: int, row_keys: Keys, column_keys: Keys) -> cs
     return csr_array((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _choose(
     indptr: Ints,
     indices: Ints,

@@ -2,15 +2,16 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from hinkit.core.arrays import NamedArrays
 from hinkit.runtime.progress import log
 from hinkit.workspace import result_files as files
 from hinkit.workspace.atomic import ReadOnlyError
 from hinkit.workspace.result_files import ARRAYS, TABLE, Saved, Stamp, result_path
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 __all__ = ["Artifacts", "Saved", "Stamp"]
 
@@ -43,16 +44,16 @@ class Artifacts:
             self._last_read = (name, version), saved
         return self._in_memory.setdefault(name, saved) if self._pinned else saved
 
-    def write(self, name: str, content: pd.DataFrame | NamedArrays, stamp: Stamp) -> None:
+    def write(self, name: str, content: "pd.DataFrame | NamedArrays", stamp: Stamp) -> None:
         saved, self._last_read = Saved(content, stamp), (None, None)
         if self._pinned:
             self._in_memory[name] = saved
             return
         try:
-            if isinstance(content, pd.DataFrame):
-                files.write_table(self._path(name, TABLE), content, stamp)
-            else:
+            if isinstance(content, dict):
                 files.write_arrays(self._path(name, ARRAYS), content, stamp)
+            else:
+                files.write_table(self._path(name, TABLE), content, stamp)
             self._in_memory.pop(name, None)
         except ReadOnlyError:
             if not self._in_memory:

@@ -106,13 +106,20 @@ def _to_arrow(column: np.ndarray) -> pa.Array:
 
 
 def _to_numpy(column: pa.ChunkedArray) -> np.ndarray:
+    """Arrow's own imports pandas, and gives read-only arrays, for which numba compiles anew."""
     if pa.types.is_fixed_size_list(column.type):
-        return column.combine_chunks().flatten().to_numpy().reshape(len(column), -1).copy()
-    values = column.to_numpy()
-    if values.flags.writeable or not len(values):
-        return np.require(values, requirements="W")
-    # numba compiles a second kernel for arrays that are read-only, and a copy would be slow.
-    return np.frombuffer(column.chunk(0).buffers()[1], values.dtype, len(values))
+        flat = pa.chunked_array([column.combine_chunks().flatten()])
+        return _to_numpy(flat).reshape(len(column), -1)
+    kind = column.type.to_pandas_dtype()
+    if not len(column):
+        return np.empty(0, kind)
+    whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    present, data = whole.buffers()
+    values = np.frombuffer(data, kind, len(column))
+    if column.null_count:
+        bits = np.unpackbits(np.frombuffer(present, np.uint8), count=len(column), bitorder="little")
+        return np.where(bits, values, np.nan)
+    return values
 
 
 def _write(table: pa.Table, folder: Path, name: str) -> None:

@@ -3,13 +3,13 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from urllib.parse import quote
 
 import msgspec
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from safetensors import safe_open
@@ -17,6 +17,9 @@ from safetensors import safe_open
 from hinkit.core.arrays import NamedArrays
 from hinkit.workspace.atomic import replacing, writing
 from hinkit.workspace.damage import reading
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Content = TypeVar("Content")
 
@@ -39,17 +42,23 @@ class Stamp:
     details: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
 class Saved(Generic[Content]):
-    content: Content
-    stamp: Stamp
+    """An Arrow table becomes a frame on first use, since often only its stamp is wanted."""
+
+    def __init__(self, content: Content, stamp: Stamp) -> None:
+        self._given: Any = content
+        self.stamp = stamp
+
+    @cached_property
+    def content(self) -> Content:
+        return self._given.to_pandas() if isinstance(self._given, pa.Table) else self._given
 
 
 def result_path(folder: Path, name: str, ending: str) -> Path:
     return folder / f"{quote(name, safe='')}.{ending}"
 
 
-def write_table(path: Path, frame: pd.DataFrame, stamp: Stamp) -> None:
+def write_table(path: Path, frame: "pd.DataFrame", stamp: Stamp) -> None:
     table = pa.Table.from_pandas(frame, preserve_index=False)
     table = table.replace_schema_metadata(_metadata(stamp, _outline(table)))
     _make_folder(path.parent)
@@ -57,13 +66,13 @@ def write_table(path: Path, frame: pd.DataFrame, stamp: Stamp) -> None:
         pq.write_table(table, scratch, write_page_checksum=True)
 
 
-def read_table(path: Path) -> Saved[pd.DataFrame] | None:
+def read_table(path: Path) -> Saved["pd.DataFrame"] | None:
     if not path.exists():
         return None
     with reading(path, _REMEDY), pq.ParquetFile(path, page_checksum_verification=True) as file:
         table, metadata = file.read(), file.schema_arrow.metadata or {}
         texts = {key.decode(): value.decode() for key, value in metadata.items()}
-        return Saved(table.to_pandas(), _checked_stamp(texts, _outline(table)))
+        return Saved(table, _checked_stamp(texts, _outline(table)))
 
 
 def write_arrays(path: Path, arrays: NamedArrays, stamp: Stamp) -> None:
