@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hinkit.api.ids import Ids, as_id, batch_of
-from hinkit.api.mining import check_targets, current_pairs, mining_settings
+from hinkit.api.mining import check_targets, current_pairs
+from hinkit.api.mining_settings import mining_settings
 from hinkit.api.project import Project
 from hinkit.api.recommending import lister_of, recommend
 from hinkit.api.results import Pushed, ServedGuide

@@ -7,12 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from hinkit.api.faithful import faithful_lookup
 from hinkit.api.project import NotReadyError, Project
-from hinkit.api.results import Training
-from hinkit.api.translators import train_translator
 from hinkit.core.fingerprint import fingerprint
 from hinkit.errors import InputError
 from hinkit.models.table import DEFAULT_MODEL, MODELS
@@ -20,13 +16,16 @@ from hinkit.network.notation import format_path, parse_path
 from hinkit.network.view import View
 from hinkit.runtime.imports import load_class
 from hinkit.runtime.progress import log
-from hinkit.translation.results import TranslatorTraining
-from hinkit.translation.schemas import SchemaSource
 from hinkit.translation.table import TRANSLATORS
 from hinkit.workspace.artifacts import Stamp
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from hinkit.api.results import Training
     from hinkit.models.base import Recommender
+    from hinkit.translation.results import TranslatorTraining
+    from hinkit.translation.schemas import SchemaSource
 
 PATH_MODEL = "pathcount"
 
@@ -36,11 +35,11 @@ def train(
     model: str = DEFAULT_MODEL,
     /,
     *,
-    pairs: str | Path | pd.DataFrame | None = None,
-    schema: SchemaSource | None = None,
+    pairs: "str | Path | pd.DataFrame | None" = None,
+    schema: "SchemaSource | None" = None,
     include_seen: bool = False,
     **settings: Any,
-) -> Training | TranslatorTraining:
+) -> "Training | TranslatorTraining":
     """Train a recommender or a translator, and save it with its settings.
 
     Args:
@@ -56,6 +55,9 @@ def train(
     Raises:
         InputError: The model or a setting is unknown, or the workspace cannot be written to.
     """
+    from hinkit.api.results import Training
+    from hinkit.api.translators import train_translator
+
     project.workspace.require_writable()
     if is_translator(model):
         if include_seen:

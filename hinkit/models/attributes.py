@@ -3,17 +3,21 @@
 import operator
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from hinkit.core.arrays import Bools
 from hinkit.errors import InputError, choices
-from hinkit.ingest.manifest.filters import Condition
-from hinkit.ingest.tables.columns import Column
 from hinkit.ingest.tables.layout import Layout, plain_name
 from hinkit.network.schema import NodeType, Step
 from hinkit.network.view import View
+
+# They import pandas, which a list with no tests can do without.
+if TYPE_CHECKING:
+    from hinkit.ingest.manifest.filters import Condition
+    from hinkit.ingest.tables.columns import Column
 
 # Outside double quotes.
 _OR = re.compile(r'\s+or\s+(?=(?:[^"]*"[^"]*")*[^"]*$)', re.IGNORECASE)
@@ -45,6 +49,8 @@ def passing(view: View, kind: NodeType, where: str | Iterable[str] | None) -> di
 
 def _passing_any(view: View, kind: NodeType, text: str) -> Bools:
     """Of several tests that are joined by "or", one is enough."""
+    from hinkit.ingest.manifest.filters import Condition
+
     try:
         tests = [Condition.parse(part) for part in _OR.split(text)]
     except InputError:
@@ -53,7 +59,7 @@ def _passing_any(view: View, kind: NodeType, text: str) -> Bools:
     return np.logical_or.reduce([_passing(view, kind, test) for test in tests])
 
 
-def _passing(view: View, kind: NodeType, test: Condition) -> Bools:
+def _passing(view: View, kind: NodeType, test: "Condition") -> Bools:
     """One attribute that passes is enough, but `!=` needs all of them to."""
     properties = view.network.nodes[kind].properties
     for name, numbers in properties.items():
@@ -76,5 +82,7 @@ def _passing(view: View, kind: NodeType, test: Condition) -> Bools:
     return np.logical_or.reduce([view.matrix(step) @ is_meant > 0 for step in steps]) != is_denial
 
 
-def _column(name: str, cells: pa.Array) -> Column:
+def _column(name: str, cells: pa.Array) -> "Column":
+    from hinkit.ingest.tables.columns import Column
+
     return Column(name, cells, Layout(), lambda row: "the network")
