@@ -49,7 +49,7 @@ def build(folder: Path) -> None:
     # The package imports this on first use, where pdoc does not look.
     vars(hinkit)["Hinkit"] = hinkit.Hinkit
     # A method has its task's signature, in which the first parameter is the project.
-    for method in vars(hinkit.Hinkit).values():
+    for _, method in inspect.getmembers(hinkit.Hinkit, inspect.isfunction):
         if task := getattr(method, "__wrapped__", None):
             signature = inspect.signature(task)
             project, *rest = signature.parameters.values()

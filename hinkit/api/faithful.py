@@ -7,7 +7,7 @@ from threading import Lock
 import numpy as np
 from msgspec.structs import replace
 
-from hinkit.api.mining import PAIRS, mining_settings
+from hinkit.api.mining_settings import PAIRS, mining_settings
 from hinkit.api.project import Project
 from hinkit.core.fingerprint import fingerprint
 from hinkit.mining.settings import MiningSettings

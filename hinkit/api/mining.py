@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import pandas as pd
 from msgspec import Meta
-from msgspec.structs import replace
 
+from hinkit.api.mining_settings import PAIRS, mining_settings
 from hinkit.api.project import Project
 from hinkit.api.results import MinedPairs
 from hinkit.cluster.opening import open_workers
@@ -25,7 +25,6 @@ from hinkit.settings import Settings
 from hinkit.workspace.artifacts import Saved, Stamp
 from hinkit.workspace.atomic import output_path, replacing
 
-PAIRS = "pairs"
 SCORES = "metapath-scores"
 
 _PAPER = {"recommender": "metapath2vec", "rule": "paper"}
@@ -125,16 +124,6 @@ def _mine(
     if stand_ins := view.schema.stand_ins:
         log.info(stand_ins)
     return mined, stamp
-
-
-def mining_settings(project: Project) -> MiningSettings:
-    """Those of the last mining, or the defaults. A split by time goes when the times do."""
-    settings = MiningSettings.build(project.settings_of(PAIRS))
-    if settings.split in ("auto", "random"):
-        return settings
-    view = project.view
-    has_times = view.edges(view.schema.target).has_times
-    return settings if has_times else replace(settings, split="auto")
 
 
 def last_mining(project: Project) -> MinedPairs | None:

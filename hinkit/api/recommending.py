@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
 from hinkit.api.ids import Ids, allowed_items, batch_of
 from hinkit.api.lists import Answer, Lister
 from hinkit.api.project import Project
-from hinkit.api.results import Written
 from hinkit.api.sentences import explainer_of
 from hinkit.api.stand_ins import stand_in_for
 from hinkit.api.training import current_recommender
@@ -25,6 +24,9 @@ from hinkit.network.view import View
 from hinkit.runtime.progress import log, progress
 from hinkit.settings import Count, Settings
 from hinkit.workspace.atomic import output_path, replacing_at_end
+
+if TYPE_CHECKING:
+    from hinkit.api.results import Written
 
 MAX_REASONS = 100
 
@@ -115,7 +117,7 @@ def recommend_all(
     ignore_unknown: bool = False,
     seed: int | None = None,
     scheduler: str | None = None,
-) -> Written:
+) -> "Written":
     """Stream every user's list to a file, which is replaced only once it is complete.
 
     Args:
@@ -142,6 +144,7 @@ def recommend_all(
         InputError: An id, a model or a meta-path is unknown.
     """
     from hinkit.api.list_files import ENDINGS, Forecast, batch_writer
+    from hinkit.api.results import Written
 
     file, view, start = output_path(out, *ENDINGS), project.view, time.perf_counter()
     unknown: list[str] | None = [] if ignore_unknown else None

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from hinkit.api.mining import current_pairs, mining_settings
+from hinkit.api.mining import current_pairs
+from hinkit.api.mining_settings import mining_settings
 from hinkit.api.project import Project
 from hinkit.core.fingerprint import fingerprint
 from hinkit.core.frames import Frame

@@ -14,6 +14,7 @@ from hinkit.core.hashing import pair_hash
 from hinkit.embed.graph import PADDING
 from hinkit.embed.walks import below
 from hinkit.paths.prefetch import prefetch_row
+from hinkit.runtime.compiling import compiled
 
 # The most that one target's update moves its logit. Unchecked, a heavy negative overshoots.
 LONGEST_STEP = np.float32(0.5)
@@ -51,7 +52,7 @@ def empty_plan(walk_length: int, sampling: Sampling) -> Plan:
     return Plan(np.zeros(shape, np.int32), np.zeros(shape, np.float32), *counts)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def train_walks(
     walks: Ints,
     keys: Ints,

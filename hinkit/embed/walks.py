@@ -10,6 +10,7 @@ from hinkit.core.arrays import Ints
 from hinkit.core.hashing import pair_hash
 from hinkit.embed.graph import PADDING, WalkGraph
 from hinkit.embed.settings import EmbedSettings
+from hinkit.runtime.compiling import compiled
 
 BLOCK_TOKENS = 2**18
 # Walks that advance together, so that their cache misses overlap.
@@ -38,7 +39,7 @@ def below(draw: np.uint64, limit: int) -> int:
     return np.int64(((draw >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _fill_walks(
     indptr: Ints, indices: Ints, row_shifts: Ints, seed: int, first_row: int, walks: Ints
 ) -> None:

@@ -9,7 +9,6 @@ from threading import local
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from hinkit.core.arrays import Bools, Floats, Ints
@@ -18,6 +17,7 @@ from hinkit.network.metapath import MetaPath
 from hinkit.network.view import DEGREE_WEIGHTED, View, damping
 from hinkit.paths.products import zero_block
 from hinkit.paths.simd import sum_into_row
+from hinkit.runtime.compiling import compiled
 
 INSTANCES = 3
 # So many items are traced at once, as lanes of one vector, and they vary the links that they cite.
@@ -123,7 +123,7 @@ def freshness(cited: Floats) -> Floats:
     return 0.5 + 0.5 / (1 + cited)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _trace(
     arrays: Any, nodes: Ints, favour: Floats, items: Ints, is_walked: bool, results: Any
 ) -> None:

@@ -1,12 +1,12 @@
 """How many other users join two nodes of a walk. Sentences count them, and name none."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Ints, ranges
 from hinkit.network.schema import Step
 from hinkit.network.view import View
+from hinkit.runtime.compiling import compiled
 
 
 class UserCounter:
@@ -35,7 +35,7 @@ def _row(matrix: csr_array, node: int) -> Ints:
     return matrix.indices[matrix.indptr[node] : matrix.indptr[node + 1]]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _count(indptr: Ints, users: Ints, first: int, second: int, reached: Ints, user: int) -> int:
     count, a, b = 0, indptr[first], indptr[second]
     for other in reached:

@@ -8,7 +8,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from hinkit.core.arrays import Bools, Floats, Ints, Keys
@@ -16,6 +15,7 @@ from hinkit.core.hashing import pair_hash
 from hinkit.mining.user_sample import ACCURACY_DEPTH, FIDELITY_DEPTH, UserSample
 from hinkit.ranking.selection import count_over, fold_maxima
 from hinkit.ranking.topk import TIE_TOLERANCE, plain_keys
+from hinkit.runtime.compiling import compiled
 
 _FLOOR, _CEILING = 1 - TIE_TOLERANCE, 1 + TIE_TOLERANCE
 _LEAST_COUNT = np.finfo(np.float64).smallest_normal
@@ -55,7 +55,7 @@ class BlockRanker:
         _rank(counts.T.ravel(), top, hits, *self._given)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _rank(
     block: Floats, top: Ints, hits: Bools, keys: Keys, item_keys: Keys, seen_cells: Ints,
     held_starts: Ints, held_out: Ints, maxima: Floats, items: Ints, counts: Floats, hashes: Keys,

@@ -9,6 +9,7 @@ from hinkit.core.arrays import Floats, Ints
 from hinkit.mining.user_sample import Lists, UserSample
 from hinkit.ranking.metrics import average_precision, recall
 from hinkit.ranking.topk import NO_ITEM
+from hinkit.runtime.compiling import compiled
 
 # The measures of a tally. From FIDELITY on, there is one for each target.
 MAP, RECALL, CHANCE, FIDELITY = range(4)
@@ -50,7 +51,7 @@ def estimates(sums: Floats) -> Estimates:
         return Estimates(mean, np.where(users > 1, np.sqrt(spread / (users - 1)), np.nan))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add_fidelity(tops: Ints, target_tops: Ints, chance: Floats, sums: Floats) -> None:
     depth = tops.shape[2]
     for path in range(len(tops)):

@@ -1,7 +1,6 @@
 """Ridge regression of each item on the others, in closed form (EASE; Steck, 2019)."""
 
 import numpy as np
-from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats
@@ -20,6 +19,8 @@ def item_weights(interactions: csr_array, penalty: float) -> Floats:
 
 def gram_inverse(rows: csr_array, penalty: float) -> Floats:
     """The inverse of `rows @ rows.T + penalty * I`, in float32, in the room of one such matrix."""
+    from scipy.linalg import lapack
+
     rows = rows.astype(np.float32)
     size, transposed = rows.shape[0], rows.T.tocsr()
     gram = np.empty((size, size), np.float32)

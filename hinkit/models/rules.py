@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, hstack
 
 from hinkit.core.arrays import Bools, Ints
@@ -15,6 +14,7 @@ from hinkit.models.base import Recommender
 from hinkit.models.user_batch import UserBatch
 from hinkit.network.view import View
 from hinkit.ranking.topk import NO_ITEM, TopLists
+from hinkit.runtime.compiling import compiled
 
 # So many times a list's length nearly always fills it. The other users have all items ranked.
 _FIRST_DEPTH = 30
@@ -100,7 +100,7 @@ class Rules:
         return csr_array(hstack(links, format="csr")), np.concatenate(caps)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _fill_places(ranked: Ints, starts: Ints, groups: Ints, caps: Ints, places: Ints) -> None:
     for row in range(len(ranked)):
         room, size = caps.copy(), 0

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats, Ints
 from hinkit.paths.simd import sum_and_spread, sum_into_row
+from hinkit.runtime.compiling import compiled
 
 # Users summed at once. 32 doubles fill half of AVX2's registers.
 WIDE = 32
@@ -90,12 +91,12 @@ def _over_rows(loop: Any) -> Any:
 _sum_rows, _spread_rows = _over_rows(sum_into_row), _over_rows(sum_and_spread)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _multiply(indptr: Ints, indices: Ints, weights: Floats, block: Floats, out: Floats) -> None:
     _sum_rows(indptr, indices, weights, block, out)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _there_and_back(
     indptr: Ints, indices: Ints, weights: Floats, block: Floats, out: Floats
 ) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats, Ints
@@ -13,6 +12,7 @@ from hinkit.network.events import Edges, Events
 from hinkit.network.schema import Step
 from hinkit.network.view import View
 from hinkit.ranking.selection import sort_part
+from hinkit.runtime.compiling import compiled
 
 ERAS = 2048
 
@@ -137,7 +137,7 @@ WEIGHTINGS: dict[str, Callable[[History], Floats]] = {
 }
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _ranks(starts: Ints, values: Floats) -> Floats:
     """Within each row, from 0. Equal values share their mean."""
     size = len(values)

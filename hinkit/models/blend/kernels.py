@@ -1,10 +1,10 @@
 """Loops over blocks, which have a row a node and a column a user."""
 
 import numpy as np
-from numba import njit
 
 from hinkit.core.arrays import Floats, Ints
 from hinkit.ranking.selection import fold_maxima
+from hinkit.runtime.compiling import compiled
 
 # A block is read as runs of this many rows, which vectorises at any number of users.
 _RUN = 32
@@ -12,7 +12,7 @@ _RUN = 32
 NEGLIGIBLE = 1e-4
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def push(
     starts: Ints, nodes: Ints, weights: Floats, indptr: Ints, ends: Ints, data: Floats, out: Floats
 ) -> None:
@@ -26,7 +26,7 @@ def push(
                 out[np.uintp(ends[edge]), user] += weight * data[edge]
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def spread(values: Floats, indptr: Ints, ends: Ints, data: Floats, out: Floats) -> None:
     """Add one user's dense row, times a sparse matrix, to `out`. It rounds as `multiply` does."""
     for node in range(len(values)):
@@ -36,7 +36,7 @@ def spread(values: Floats, indptr: Ints, ends: Ints, data: Floats, out: Floats) 
                 out[np.uintp(ends[edge])] += data[edge] * value
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def push_next(
     starts: Ints,
     items: Ints,
@@ -71,7 +71,7 @@ def push_next(
                     out[np.uintp(item_at[np.uintp(place)]), user] += weight
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def scales(block: Floats, skipped_rows: Ints, skipped_users: Ints) -> Floats:
     """1 over each column's largest value outside the skipped cells, or 0 if none is positive."""
     users = block.shape[1]
@@ -90,7 +90,7 @@ def scales(block: Floats, skipped_rows: Ints, skipped_users: Ints) -> Floats:
     return peaks[:users]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def sharpen(block: Floats, scale: Floats, twice: bool, out: Floats) -> None:
     """Square the scaled block into `out`, once or twice."""
     for node in range(len(block)):
@@ -100,7 +100,7 @@ def sharpen(block: Floats, scale: Floats, twice: bool, out: Floats) -> None:
             out[node, user] = value * value if twice else value
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def add_term(block: Floats, scale: Floats, linear: Floats, root: Floats, total: Floats) -> None:
     """Add `linear * v + root * v ** 0.25` to `total`, where v is the scaled block, cut to 0..1."""
     users = len(scale)
@@ -117,7 +117,7 @@ def add_term(block: Floats, scale: Floats, linear: Floats, root: Floats, total: 
             sums[place] += linear[place] * value + root[place] * np.sqrt(np.sqrt(value))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def add_shared_term(
     values: Floats, roots: Floats, linear: Floats, root: Floats, total: Floats
 ) -> None:

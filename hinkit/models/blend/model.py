@@ -3,7 +3,6 @@
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from hinkit.core.arrays import Bools, Floats, Ints, NamedArrays
 from hinkit.models.base import Part, Recommender, best_of
@@ -59,6 +58,8 @@ class Blend(Recommender):
 
     def after_append(self, learned: NamedArrays) -> NamedArrays:
         """The weights stay, and so do the slow tables of items. The rest is read anew."""
+        import pandas as pd
+
         kept = {key: own for key, own in learned.items() if key.startswith((_TERM, "typical"))}
         numbers = pd.Index(self.view.network.items.keys).get_indexer(learned.get(_ITEMS, []))
         if _ITEMS not in learned or (numbers < 0).any():

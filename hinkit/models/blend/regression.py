@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.linalg import cholesky, lu, solve_triangular
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats
@@ -80,6 +79,7 @@ def _rank(items: int) -> int:
 
 def _low_rank(matrix: csr_array, penalty: float) -> Floats:
     """F, such that F F' is near G (G + penalty)⁻¹ for the Gram matrix G, by Nyström's method."""
+    from scipy.linalg import cholesky, lu, solve_triangular
 
     def times_gram(columns: Floats) -> Floats:
         blocks = [

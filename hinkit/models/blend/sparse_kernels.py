@@ -1,12 +1,12 @@
 """The kernels of `kernels`, for terms that reach so few items that they stay sparse rows."""
 
 import numpy as np
-from numba import njit
 
 from hinkit.core.arrays import Floats, Ints
+from hinkit.runtime.compiling import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def push(
     starts: Ints, nodes: Ints, weights: Floats, indptr: Ints, ends: Ints, data: Floats
 ) -> tuple[Ints, Ints, Floats]:
@@ -36,7 +36,7 @@ def push(
     return new_starts, reached[:filled], values[:filled]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def scales(
     starts: Ints, items: Ints, values: Floats, seen_starts: Ints, seen: Ints, width: int
 ) -> Floats:
@@ -55,7 +55,7 @@ def scales(
     return found
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def add_term(
     starts: Ints,
     items: Ints,
@@ -73,7 +73,7 @@ def add_term(
             total[np.uintp(items[cell]), user] += added
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def pick(starts: Ints, items: Ints, values: Floats, wanted: Ints, width: int) -> Floats:
     """Each user's values for their row of `wanted` items."""
     row, found = np.zeros(width, np.float32), np.empty(wanted.shape, np.float32)
@@ -87,7 +87,7 @@ def pick(starts: Ints, items: Ints, values: Floats, wanted: Ints, width: int) ->
     return found
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def count_near(
     first_item: int,
     earlier: int,

@@ -15,6 +15,7 @@ import numpy as np
 from numba import njit
 
 from hinkit.core.arrays import Bools, Ints
+from hinkit.runtime.compiling import compiled
 
 NO_WALK = -1
 _PRIORITY, _FIRST, _BEFORE, _RANK = range(4)
@@ -40,7 +41,7 @@ class Route(NamedTuple):
     max_nodes: int
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def fill_walks(
     route: Route, hops: Hops, first: Hops, users: Ints, bounds: Ints, items: Ints, out: Ints
 ) -> None:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from hinkit.core.arrays import Floats, Ints
+from hinkit.runtime.compiling import compiled
 
 WIDTH = 3
 
@@ -56,7 +56,7 @@ class _Pooled(torch.autograd.Function):
         return out, None, None
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _pool(
     terms: Floats, nodes: Ints, length: int, windows: Ints, out: Floats, winners: Ints
 ) -> None:
@@ -75,7 +75,7 @@ def _pool(
                         best[n] = max(value, best[n])
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _spread(gradient: Floats, nodes: Ints, winners: Ints, out: Floats) -> None:
     for pair in range(nodes.shape[0]):
         for path in range(nodes.shape[1]):
