@@ -30,9 +30,12 @@ def train_translator(
     pairs: str | Path | Frame | None,
     settings: Mapping[str, Any],
     schema: SchemaSource | None = None,
+    keeps_pairs: bool = False,
 ) -> TranslatorTraining:
-    """Train on the given pairs, or else on the mined ones, and save the result."""
-    task = read_task(project, pairs, schema, translator_class(name).Settings.build(settings).seed)
+    """Train on the given pairs, or else on the kept or the mined ones, and save the result."""
+    seed = translator_class(name).Settings.build(settings).seed
+    task = saved_task(project, name) if keeps_pairs and pairs is None and schema is None else None
+    task = task or read_task(project, pairs, schema, seed)
     task.require("train")
     training = _train(project, name, task, settings)[1]
     keep_task(project, task)

@@ -27,16 +27,20 @@ if TYPE_CHECKING:
 @click.argument("model", default=DEFAULT_MODEL)
 @click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="A setting.")
 @click.option("--path", metavar="PATH", help="The meta-path of a model that takes one.")
-@click.option("--pairs", metavar="F.csv", help="A translator's pairs.  [default: the mined ones]")
+@click.option("--pairs", metavar="F.csv", help="A translator's pairs.  [default: saved or mined]")
 @click.option(
     "--schema", metavar="F.toml", help="The pairs' types and relations, in place of a network."
 )
+@click.option("--reset", is_flag=True, help="Start from the defaults, not the saved settings.")
 @include_seen_option
 @device_option
 @walker_option
 @seed_option
 def train(model: str, assignments: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Train a recommender or a translator, and save it with its settings."""
+    """Train a recommender or a translator, and save it with its settings.
+
+    A setting that is not given stays as it was last saved.
+    """
     from hinkit.api.results import Training
 
     settings: dict[str, Any] = given(**options) | read_assignments(assignments)

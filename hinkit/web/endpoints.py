@@ -19,6 +19,7 @@ from hinkit.web.answers import Health, Problem, Reported, Walks, as_json
 from hinkit.web.limits import bounded_path
 from hinkit.web.live import Live
 from hinkit.web.queues import answer
+from hinkit.web.repeats import ready_for
 from hinkit.web.snapshot import Snapshot
 
 _Handler = Callable[[Request, Any], Awaitable[Reported[Any]]]
@@ -81,6 +82,7 @@ def _reported(records: Answer) -> Reported[list[Recommendation]]:
 @_get_and_post(parameters.Recommend, list[Recommendation])
 async def recommend(request: Request, asked: parameters.Recommend) -> Reported[Any]:
     """The best items for a user, for a visit or for both, each with its reasons."""
+    await ready_for(request, asked.include_seen and not asked.path)
     options = asked.rules()
     users = ",".join(asked.user).count(",") + 1
     is_slow = asked.is_unusual or users > 1 or asked.top * asked.reasons > _QUICK_REASONS
@@ -97,6 +99,7 @@ async def recommend(request: Request, asked: parameters.Recommend) -> Reported[A
 @_get_and_post(parameters.Explain, Explanation)
 async def explain(request: Request, asked: parameters.Explain) -> Reported[Any]:
     """What counts for and against any item, and why the list lacks it, if it does."""
+    await ready_for(request, asked.include_seen and not asked.path)
 
     def work(snapshot: Snapshot) -> Reported[Explanation]:
         options = asked.rules() | asked.scoring(snapshot)
@@ -124,6 +127,7 @@ async def similar(request: Request, asked: parameters.Similar) -> Reported[Any]:
 @router.get("/audience", response_model=list[Recommendation])
 async def audience(request: Request, asked: Annotated[parameters.Audience, Query()]) -> Response:
     """The users who are likeliest to choose an item next, by `blend`, each with the reasons."""
+    await ready_for(request, asked.include_seen)
 
     def work(snapshot: Snapshot) -> Response:
         return as_json(related.audience(snapshot.project, **asked.model_dump()))

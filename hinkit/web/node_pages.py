@@ -15,6 +15,7 @@ from hinkit.web.cards import cards_of
 from hinkit.web.limits import MAX_TESTS, Name, Text
 from hinkit.web.queues import answer
 from hinkit.web.rendering import Page, render
+from hinkit.web.repeats import ready_for
 from hinkit.web.snapshot import Snapshot
 
 _FOUND_SHOWN = 24
@@ -87,6 +88,7 @@ async def items(request: Request, q: Text = "") -> Response:
 @router.get("/user")
 async def user(request: Request, asked: Annotated[_User, Query()]) -> Response:
     """With no id, a newcomer."""
+    await ready_for(request, asked.include_seen)
 
     def work(snapshot: Snapshot) -> Response:
         project, about = snapshot.project, _about_user(snapshot, asked.id)
@@ -107,6 +109,8 @@ async def user(request: Request, asked: Annotated[_User, Query()]) -> Response:
 
 @router.get("/explain")
 async def explain(request: Request, asked: Annotated[_Explain, Query()]) -> Response:
+    await ready_for(request, asked.include_seen)
+
     def work(snapshot: Snapshot) -> Response:
         about = _about_user(snapshot, asked.user)
         user = about["user"]
@@ -120,6 +124,8 @@ async def explain(request: Request, asked: Annotated[_Explain, Query()]) -> Resp
 
 @router.get("/item")
 async def item(request: Request, asked: Annotated[_Item, Query()]) -> Response:
+    await ready_for(request, asked.include_seen and asked.show == "audience")
+
     def work(snapshot: Snapshot) -> Response:
         project, network, schema = snapshot.project, snapshot.network, snapshot.network.schema
         number, item, name = _node(snapshot, schema.item, asked.id)

@@ -1,6 +1,7 @@
 """One state of a workspace, ready for a server's requests."""
 
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -22,8 +23,8 @@ _WARM_UP_USERS = 4
 class Snapshot:
     """A pinned project. Making one readies `model`, and fits it in memory if need be.
 
-    From then on nothing is trained or mined. What has not changed since the `earlier` snapshot is
-    taken over. `problem` says why `model` could not be readied.
+    From then on nothing is trained or mined, except by `ready_repeats`. What has not changed since
+    the `earlier` snapshot is taken over. `problem` says why `model` could not be readied.
     """
 
     def __init__(self, workspace: Path, model: str, earlier: "Snapshot | None" = None) -> None:
@@ -42,6 +43,22 @@ class Snapshot:
         with suppress(HinkitError):
             current_translator(project, DEFAULT_TRANSLATOR)
         self._essential: set[str] = set(project.artifacts.watched)
+        self.ranks_repeats = self._wants_repeats = False
+        if earlier and earlier._wants_repeats:
+            # The first request for repeats meets the fault again, and reports it.
+            with suppress(Exception):
+                self.ready_repeats()
+
+    def ready_repeats(self) -> None:
+        """Ready `model` for `include_seen`. It is a second fit, so it waits until someone asks."""
+        self._wants_repeats = True
+        if not (self.ranks_repeats or self.problem):
+            # The copy shares all results, and leaves other threads without the right to train.
+            project, before = copy(self.project), set(self.project.artifacts.watched)
+            project.may_train = True
+            recommend(project, self.typical_user, model=self.model, include_seen=True)
+            self._essential = self._essential | (set(project.artifacts.watched) - before)
+        self.ranks_repeats = True
 
     @property
     def is_outdated(self) -> bool:

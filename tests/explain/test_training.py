@@ -1,5 +1,6 @@
 import logging
 
+import pandas as pd
 import pytest
 
 from hinkit import Hinkit, InputError
@@ -60,8 +61,33 @@ def test_a_path_for_one_call_leaves_the_saved_settings(shop):
 def test_saved_settings_that_no_longer_fit_say_what_to_do(shop):
     shop.train("pathcount", path="UPBP")
     store_network(network_of({BOUGHT: [("1", "tent")]}), shop.workspace.folder)
-    with pytest.raises(InputError, match="`hinkit train pathcount` replaces them"):
+    with pytest.raises(InputError, match="`hinkit train pathcount --reset` drops them"):
         shop.recommend("1", model="pathcount")
+    with pytest.raises(InputError, match="--reset"):
+        shop.train("pathcount")
+    shop.train("pathcount", reset=True)
+    shop.recommend("1", model="pathcount")
+
+
+def test_train_keeps_the_settings_that_it_is_not_given(shop, run):
+    def settings(*options):
+        return run("train", "pathcount", *options, "--json").json["settings"]
+
+    defaults = settings()
+    settings("--path", "UPBP", "--seed", 3)
+    assert settings() == {"path": "UPBP", "seed": 3}
+    assert settings("--seed", 4) == {"path": "UPBP", "seed": 4}
+    assert shop.train("pathcount", path=None).settings == defaults | {"seed": 4}
+    assert settings("--reset") == defaults
+
+
+def test_train_keeps_a_translators_own_pairs(shop):
+    pairs = pd.DataFrame({"source": ["UPBPUP"], "target": ["UPBP"], "split": ["train"]})
+    shop.mine_pairs(max_length=5)
+    shop.train("frequency", pairs=pairs, seed=2)
+    again = shop.train("frequency")
+    assert (again.training_sources, again.settings["seed"]) == (1, 2)
+    assert shop.train("frequency", reset=True).training_sources > 1
 
 
 def test_train_takes_recommenders_translators_and_classes(shop, run, tmp_path, monkeypatch):

@@ -100,7 +100,7 @@ def test_files_from_a_newer_hinkit_are_named_as_such(project, run):
     folder = project / "hinkit-workspace"
     model, recommend = folder / "hinkit-results/model-ease.safetensors", "recommend u1 --model ease"
     save_file({}, model, {"hinkit": '{"inputs": "", "settings": {"flair": 1}}'})
-    assert "`hinkit train ease` replaces them" in run(*recommend.split(), "-w", folder).err
+    assert "`hinkit train ease --reset` drops them" in run(*recommend.split(), "-w", folder).err
     save_file({}, model, {"hinkit": '{"made_by": {}}'})
     assert "newer hinkit" in run(*recommend.split(), "-w", folder).err
     (description,) = folder.glob("hinkit-networks/*/network.json")

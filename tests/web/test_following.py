@@ -59,13 +59,22 @@ def test_a_translator_is_not_kept_for_another_schema(client_of, shop):
     assert refusal.status_code == 409 and "hinkit train mt-tf" in refusal.text
 
 
-def test_without_a_model_for_repeats_the_served_one_ranks_them(client_of, tmp_path):
-    again = [(user, item, time + 100) for user, item, time in purchases()[::3]]
-    kit = Hinkit(store_network(network_of({BOUGHT: purchases() + again}), tmp_path))
-    assert kit.view.has_repeats
-    records = client_of(tmp_path, model="itemknn").get(f"{LIST}&include_seen=1&top=100")
-    assert records.status_code == 200
-    assert {record["item"] for record in records.json()} & set(kit.history("u1")["item"])
+def test_the_model_for_repeats_is_fitted_when_it_is_first_asked_for(client_of, run, tmp_path):
+    def load(step):
+        again = [(user, item, time + 100) for user, item, time in purchases()[::step]]
+        return store_network(network_of({BOUGHT: purchases() + again}), folder)
+
+    folder, url = tmp_path / "hinkit-workspace", f"{LIST}&include_seen=1"
+    Hinkit(load(3)).train("itemknn")
+    client = client_of(folder)
+    refusal = client.get(f"{url}&model=itemknn")
+    assert refusal.status_code == 409 and "hinkit train itemknn --include-seen" in refusal.text
+    for step in (3, 2):
+        before = files_of(load(step))
+        health(client)
+        served = client.get(url).json()
+        assert files_of(folder) == before
+        assert served == run("recommend", "u1", "--include-seen", "--json").json
 
 
 def test_new_results_are_picked_up(client_of, shop, run):
