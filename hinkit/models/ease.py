@@ -8,9 +8,8 @@ from scipy.sparse import csr_array
 from hinkit.core.arrays import Floats, Ints, NamedArrays
 from hinkit.errors import InputError
 from hinkit.models.decay import decayed
-from hinkit.models.ease_trials import Solver, solver
+from hinkit.models.ease_trials import Solver, has_few_users, solver, weights
 from hinkit.models.history import FadingHistoryModel, FadingSettings
-from hinkit.models.ridge import item_weights
 from hinkit.models.tuning import Axis, Positive, Validation, Values, climb, noise_level, rounded
 from hinkit.network.splits import MAX_CUTOFFS
 from hinkit.network.view import View
@@ -37,7 +36,8 @@ class Ease(FadingHistoryModel):
             )
 
     def fit_bytes(self) -> float:
-        return 4 * len(self.view.network.items) ** 2
+        users, items = self.view.interactions.shape
+        return 4 * items * (items + users * has_few_users(self.view.interactions))
 
     def fit(self) -> NamedArrays:
         given, validation = self.settings, Validation(self)
@@ -68,8 +68,8 @@ class Ease(FadingHistoryModel):
         )
         best = settings_at(climb(ndcg, self.fading_axes() | {"scale": scales}))
         solved.cache_clear()
-        weights = item_weights(decayed(self.view, best["half_life"]), best["penalty"])
-        return {"weights": weights} | {name: np.array(value) for name, value in best.items()}
+        found = weights(decayed(self.view, best["half_life"]), best["penalty"])
+        return {"weights": found} | {name: np.array(value) for name, value in best.items()}
 
     def history_scores(self, history: csr_array) -> Floats:
         return history.astype(np.float32) @ self.learned["weights"]

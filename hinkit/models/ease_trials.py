@@ -1,4 +1,4 @@
-"""EASE's scores by the cheapest route, for trying one penalty after another.
+"""EASE by the cheapest route: its weights, or its scores while one penalty after another is tried.
 
 With P the inverse of X'X + penalty * I, the scores of a history h are h - (h P) / diagonal(P).
 """
@@ -16,6 +16,7 @@ _MAX_INVERTED = 6000
 _PROBES = 16 * WIDE
 _RESIDUAL = 3e-3
 _MAX_STEPS = 100
+_BAND = 16 * WIDE
 
 # From rows of histories to their scores.
 Solver = Callable[[csr_array], Floats]
@@ -26,6 +27,17 @@ def solver(interactions: csr_array, penalty: float, seed: int) -> Solver:
     if min(users, items) > _MAX_INVERTED:
         return Iterative(interactions, penalty, seed)
     return (ByUsers if users < items else ByItems)(interactions, penalty)
+
+
+def weights(interactions: csr_array, penalty: float) -> Floats:
+    """Items by items: what a history is multiplied by."""
+    if has_few_users(interactions):
+        return ByUsers(interactions, penalty).weights()
+    return item_weights(interactions, penalty)
+
+
+def has_few_users(interactions: csr_array) -> bool:
+    return 2 * interactions.shape[0] <= interactions.shape[1]
 
 
 class ByItems:
@@ -42,11 +54,21 @@ class ByUsers:
     def __init__(self, interactions: csr_array, penalty: float) -> None:
         self._by_item = _by_item(interactions)
         self._solved = multiply(self._by_item, gram_inverse(interactions, penalty))
-        self._leverages = (self._by_item * self._solved).sum(axis=1)
+        # Rounding can take one to 1, where the penalty is tiny.
+        self._leverages = (self._by_item * self._solved).sum(axis=1).clip(max=1 - 1e-6)
 
     def __call__(self, history: csr_array) -> Floats:
         fitted = multiply(self._by_item, np.ascontiguousarray((history @ self._solved).T)).T
         return (fitted - history.toarray() * self._leverages) / (1 - self._leverages)
+
+    def weights(self) -> Floats:
+        found = np.empty((len(self._solved),) * 2, np.float32)
+        for start in range(0, len(found), _BAND):
+            band = slice(start, start + _BAND)
+            fitted = multiply(self._by_item, self._solved[band].T)
+            np.divide(fitted, 1 - self._leverages[band], out=found[:, band])
+        np.fill_diagonal(found, 0)
+        return found
 
 
 class Iterative:

@@ -50,6 +50,13 @@ def test_ease_is_a_ridge_regression_of_each_item(view, active):
     np.testing.assert_allclose(scores, ridge_scores(view, active.users, 7), atol=1e-5)
 
 
+def test_few_users_give_the_same_weights_by_the_smaller_system(view, monkeypatch):
+    monkeypatch.setattr(ease_trials, "_BAND", 7)
+    faded = decayed(view, 6)[:12]
+    assert ease_trials.has_few_users(faded)
+    np.testing.assert_allclose(ease_trials.weights(faded, 0.7), item_weights(faded, 0.7), atol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("route", "extra", "tolerance"),
     [("ByItems", (), 1e-4), ("ByUsers", (), 1e-4), ("Iterative", (0,), 0.03)],
