@@ -1,6 +1,6 @@
 """Fitting a mixture, so that each listed item beats the items that are not listed."""
 
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -109,7 +109,7 @@ def _examples(mixture: Mixture, task: tuple[UserBatch, Ints]) -> _Examples:
         is_free[(items != NO_ITEM).nonzero()[0], items[items != NO_ITEM]] = False
         return items
 
-    favoured = take(np.max(terms, axis=0), _FAVOURED)
+    favoured = take(reduce(np.maximum, terms), _FAVOURED)
     rest = np.log(np.maximum(is_free.sum(axis=1, keepdims=True) / _DRAWN, 1))
     drawn = take(np.random.default_rng(block.users).random(is_free.shape), _DRAWN)
     stands_for = np.hstack(

@@ -176,7 +176,7 @@ def _block_fidelities(
         return np.bincount(rows, is_found, len(lists)) / sizes
 
     columns = [
-        fidelity(values if isinstance(source, str) else np.where(values > 0, values, -np.inf))
+        fidelity((values if isinstance(source, str) else np.where(values > 0, values, -np.inf)).T)
         for source, which in terms
         for values in mixture.terms.values(source, block, which)
     ]

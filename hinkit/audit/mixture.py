@@ -7,13 +7,15 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from hinkit.audit.terms import Source, Terms, highest
+from hinkit.audit.kernels import highest
+from hinkit.audit.terms import Source, Terms
 from hinkit.core.arrays import Floats, Ints
 from hinkit.models.base import Part, Recommender
 from hinkit.models.user_batch import UserBatch
 from hinkit.network.metapath import MetaPath, list_metapaths
 from hinkit.network.schema import Step
 from hinkit.network.view import View
+from hinkit.paths.products import block_width
 from hinkit.settings import SeededSettings
 
 # A term counts by its logarithm and by its value.
@@ -22,7 +24,6 @@ SHAPES = 2
 _HIGHEST = 10
 # In those units. It bounds what the lack of any walk can cost an item.
 _FLOOR = 0.03
-_BLOCK_CELLS = 2**18
 
 
 class MixtureSettings(SeededSettings, frozen=True):
@@ -41,7 +42,7 @@ class Mixture(Recommender):
     def __init__(self, view: View, settings: MixtureSettings) -> None:
         super().__init__(view, settings)
         self.terms = Terms(view)
-        self.block_users = int(np.clip(_BLOCK_CELLS // max(view.interactions.shape), 1, 32))
+        self.block_users = block_width(max(view.interactions.shape))
 
     @cached_property
     def paths(self) -> list[MetaPath]:
@@ -60,12 +61,13 @@ class Mixture(Recommender):
 
     def scaled(self, source: Source, batch: UserBatch) -> Iterator[Floats]:
         """The source's terms, in units that mean the same for every user."""
-        excluded = batch.excluded(self.include_seen).nonzero()
+        excluded = batch.excluded(self.include_seen).T.nonzero()
         for values in self.terms.values(source, batch):
-            rest = np.array(values, order="C")
-            rest[excluded] = 0
-            units = [highest(row, _HIGHEST).sum() / _HIGHEST or 1 for row in rest]
-            yield values / np.array(units)[:, None]
+            own, values[excluded] = values[excluded], 0
+            units = highest(values, _HIGHEST).mean(axis=1)
+            values[excluded] = own
+            values /= np.where(units > 0, units, 1)
+            yield values.T
 
     def gates(self, batch: UserBatch) -> Floats:
         mean, spread = self.learned["typical"]

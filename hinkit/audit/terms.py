@@ -6,16 +6,19 @@ No term is learned, so none can hold a copy of the model that is audited.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from hinkit.audit.kernels import cap, highest, scale_rows
 from hinkit.core.arrays import Floats
 from hinkit.models.user_batch import UserBatch
 from hinkit.network.columns import UNKNOWN
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import Step
 from hinkit.network.view import View, damping
+from hinkit.paths.products import empty_block, multiply
 
 # A meta-path, or "popularity" or "trend".
 Source = MetaPath | str
@@ -38,7 +41,7 @@ class Weighing:
     # For a walk that ends through other users: the `nearest` count fully, and each of the rest by
     # this `power` of how near they are. With 0 every walk counts, even one back through the user.
     nearest: int = 0
-    power: float = 1
+    power: Literal[1, 2, 4] = 1
     # The user's own items count alike, or more for being the "latest", or by their "count".
     start: str = "alike"
 
@@ -73,7 +76,7 @@ class Terms:
 
     def __init__(self, view: View) -> None:
         self._view, self._target = view, Step(view.schema.target)
-        self._damping = cache(lambda step, power: damping(view.degrees(step), power)[:, None])
+        self._damping = cache(lambda step, power: damping(view.degrees(step), power))
 
     def count(self, source: Source) -> int:
         return len(self._of_items[source] if isinstance(source, str) else self.weighings(source))
@@ -83,13 +86,13 @@ class Terms:
         return list(self._of_items)
 
     def values(self, source: Source, batch: UserBatch, which: slice = EVERY) -> Iterator[Floats]:
-        """For each of a source's terms, users by items. A meta-path's first is `pathcount`'s."""
+        """For each of a source's terms, items by users. A meta-path's first is `pathcount`'s."""
         if isinstance(source, str):
-            yield from (np.tile(row, (len(batch), 1)) for row in self._of_items[source][which])
+            yield from (one[:, None].repeat(len(batch), 1) for one in self._of_items[source][which])
             return
         reach = cache(lambda start, items: self._reach(source, batch, start, items))
         for weighing in self.weighings(source)[which]:
-            yield self._finish(source, batch, weighing, reach(weighing.start, weighing.items)).T
+            yield self._finish(source, batch, weighing, reach(weighing.start, weighing.items))
 
     def weighings(self, path: MetaPath) -> list[Weighing]:
         view, found = self._view, [AS_PATHCOUNT]
@@ -103,24 +106,25 @@ class Terms:
 
     def _reach(self, path: MetaPath, batch: UserBatch, start: str, on_items: float) -> Floats:
         """Nodes by users: the weight that arrives at the last node before the end."""
-        weights = self._first_hop(path.steps[0], batch, start).T.toarray("C")
+        hop = self._first_hop(path.steps[0], batch, start).T
+        weights = hop.toarray(out=empty_block(*hop.shape))
         for before, step in zip(path.steps, path.steps[1:-1], strict=False):
             power = on_items if step.start == self._view.schema.item else 1
-            weights = self._view.matrix(step.flip()) @ (
-                weights * self._between(before, step, power)
-            )
+            weights = _scaled(weights, self._between(before, step, power))
+            weights = multiply(self._view.matrix(step.flip()), weights)
         return weights
 
     def _finish(self, path: MetaPath, batch: UserBatch, how: Weighing, weights: Floats) -> Floats:
         step = path.steps[-1]
         if len(path) > 1:
-            weights = weights * self._between(path.steps[-2], step, how.last)
+            weights = _scaled(weights, self._between(path.steps[-2], step, how.last))
             if how.nearest:
-                rows = np.flatnonzero(batch.users != UNKNOWN)
-                weights[batch.users[rows], rows] = 0
-                weights = _nearness(weights, how.nearest) ** how.power
-            weights = self._view.matrix(step.flip()) @ weights
-        return weights * self._damping(step.flip(), how.end)
+                stored = np.flatnonzero(batch.users != UNKNOWN)
+                weights[batch.users[stored], stored] = 0
+                nearest = highest(weights, how.nearest)
+                cap(weights, nearest.min(axis=1, where=nearest > 0, initial=np.inf), how.power)
+            weights = multiply(self._view.matrix(step.flip()), weights)
+        return _scaled(weights, self._damping(step.flip(), how.end))
 
     def _between(self, before: Step, step: Step, power: float) -> Floats:
         return self._damping(before.flip(), power / 2) * self._damping(step, power / 2)
@@ -154,13 +158,6 @@ def _later(times: Floats) -> Floats:
     return len(times) - np.sort(times).searchsorted(times, "right").astype(float)
 
 
-def _nearness(weights: Floats, nearest: int) -> Floats:
-    """1 for each column's `nearest` largest, and in proportion below them."""
-    levels = [highest(column, nearest).min(initial=np.inf) for column in weights.T]
-    return np.minimum(weights / levels, 1)
-
-
-def highest(values: Floats, count: int) -> Floats:
-    """Up to `count` of the positive values. A partition is slow among many zeros."""
-    values = values[values > 0]
-    return values if len(values) <= count else np.partition(values, -count)[-count:]
+def _scaled(block: Floats, factors: Floats) -> Floats:
+    scale_rows(block, factors, out := empty_block(*block.shape))
+    return out

@@ -10,11 +10,8 @@ from hinkit.core.arrays import Floats
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import Step
 from hinkit.paths.engine import Engine
-from hinkit.paths.products import NARROW, WIDE, empty_block
+from hinkit.paths.products import block_width, empty_block
 from hinkit.paths.segments import Segments, cut
-
-# Above this many rows, a wide block would pass 64 MB.
-_MAX_WIDE_ROWS = 250_000
 
 
 class BlockCounter:
@@ -36,8 +33,7 @@ class BlockCounter:
         self._ends = [view.size(path.end) for path in paths]
         sizes = [hop.shape[1] for hop in self.first_hops.values()]
         self._rows = max(sizes + [max(one.shape) for one in self._segments.values()], default=0)
-        # How many users to count at a time.
-        self.width = WIDE if self._rows <= _MAX_WIDE_ROWS else NARROW
+        self.width = block_width(self._rows)
 
     def distinct(self, path_numbers: Sequence[int]) -> tuple[list[int], list[int]]:
         """One of each set of paths that count alike, in the best order, and where each path is."""

@@ -17,6 +17,13 @@ WIDE = 32
 NARROW = 8
 # The rows of a smaller block come so soon that asking for them ahead only costs time.
 _MAX_CACHED_BYTES = 2**22
+# Above this many rows, a wide block would pass 64 MB.
+_MAX_WIDE_ROWS = 250_000
+
+
+def block_width(nodes: int) -> int:
+    """How many users to take at a time."""
+    return WIDE if nodes <= _MAX_WIDE_ROWS else NARROW
 
 
 def empty_block(nodes: int, users: int, dtype: DTypeLike = np.float64) -> Floats:

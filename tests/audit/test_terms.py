@@ -60,7 +60,7 @@ def test_every_term_is_its_walks(network, length):
     view = View(network)
     terms, batch = Terms(view), UserBatch(view, np.array([3, 0]))
     for path in list_metapaths(view.schema, length, 1):
-        found = list(terms.values(path, batch))
+        found = [values.T for values in terms.values(path, batch)]
         for how, values in zip(terms.weighings(path), found, strict=True):
             expected = [walked(view, path, user, how) for user in batch.users]
             np.testing.assert_allclose(values, expected, atol=1e-12)
