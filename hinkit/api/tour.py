@@ -1,5 +1,10 @@
 """A tour of hinkit on an invented shop."""
 
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from hinkit.api.mining import mine_pairs
@@ -9,6 +14,7 @@ from hinkit.api.recommending import recommend
 from hinkit.api.results import Tour
 from hinkit.api.translating import translate
 from hinkit.runtime.files import temporary_folder
+from hinkit.runtime.parallel import Workers
 from hinkit.runtime.progress import log
 from hinkit.settings import SeededSettings
 from hinkit.store.opening import build_store
@@ -56,11 +62,35 @@ def _tour(project: Project, seed: int, workspace: str | None) -> Tour:
     # Not through `load`, which would honour NEO4J_URI.
     embedded = partial(build_store, project.workspace, shop, SOURCE, None)
     project.workspace.replace_network(shop, SOURCE, embedded)
+    with _recommending_beside(project, seed):
+        mined = mine_pairs(project, seed=seed)
+        [translation] = translate(project, LONG_PATH, seed=seed)
     return Tour(
         workspace,
         info(project),
-        mine_pairs(project, seed=seed),
-        translate(project, LONG_PATH, seed=seed)[0],
+        mined,
+        translation,
         recommend(project, CUSTOMER, top=_TOP, path=LONG_PATH),
         recommend(project, CUSTOMER, top=_TOP, seed=seed or None),
     )
+
+
+@contextmanager
+def _recommending_beside(project: Project, seed: int) -> Iterator[None]:
+    """Meanwhile, another process fits the last step's model and compiles its kernels.
+
+    Both are saved. If it fails, that step does the work itself, and says what is wrong.
+    """
+    if Workers().threads == 1:
+        yield
+        return
+    command = [sys.executable, "-P", "-m", "hinkit", "--workspace", str(project.workspace.folder)]
+    command += ["recommend", CUSTOMER, *([f"--seed={seed}"] if seed else [])]
+    same_imports = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=same_imports) as process:
+        try:
+            yield
+        except BaseException:
+            process.kill()
+            raise

@@ -8,14 +8,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from hinkit.core.arrays import Bools, Floats, Ints, Keys
 from hinkit.core.hashing import pair_hash
 from hinkit.mining.user_sample import ACCURACY_DEPTH, FIDELITY_DEPTH, UserSample
 from hinkit.ranking.selection import count_over, fold_maxima
 from hinkit.ranking.topk import TIE_TOLERANCE, plain_keys
-from hinkit.runtime.compiling import compiled
+from hinkit.runtime.compiling import compiled, subroutine
 
 _FLOOR, _CEILING = 1 - TIE_TOLERANCE, 1 + TIE_TOLERANCE
 _LEAST_COUNT = np.finfo(np.float64).smallest_normal
@@ -38,13 +37,16 @@ class BlockRanker:
         # An odd number keeps a group's items out of each other's cache sets.
         groups = min(items, max(4 * math.isqrt(items), 2 * ACCURACY_DEPTH) | 1)
         seen = sample.seen.tocoo()
+        seen_cells = np.unique(seen.col.astype(np.intp) * users + seen.row)
+        # Allocating or reshaping in the kernel would make it slow to compile.
         self._given = (
             plain_keys(sample.keys),
             plain_keys(sample.item_keys),
-            np.unique(seen.col.astype(np.intp) * users + seen.row),
+            seen_cells,
             sample.held_out.indptr.astype(np.intp),
             sample.held_out.indices.astype(np.intp),
-            np.empty((groups, users)),
+            *map(np.empty, (len(seen_cells), groups * users, _COARSE_GROUPS * users, groups)),
+            np.empty(groups, np.intp),
             *_Found(*(np.empty(items, kind) for kind in (np.intp, np.float64, np.uint64))),
         )
 
@@ -58,18 +60,21 @@ class BlockRanker:
 @compiled
 def _rank(
     block: Floats, top: Ints, hits: Bools, keys: Keys, item_keys: Keys, seen_cells: Ints,
-    held_starts: Ints, held_out: Ints, maxima: Floats, items: Ints, counts: Floats, hashes: Keys,
+    held_starts: Ints, held_out: Ints, seen_counts: Floats, maxima: Floats, coarse: Floats,
+    own: Floats, reached: Ints, items: Ints, counts: Floats, hashes: Keys,
 ) -> None:  # fmt: skip
-    (groups, users), found = maxima.shape, _Found(items, counts, hashes)
+    groups, users, found = len(own), len(keys), _Found(items, counts, hashes)
     # They are put back, since a longer meta-path may go on from this block.
-    seen_counts = np.empty(len(seen_cells))
-    for place, cell in enumerate(seen_cells):
-        seen_counts[place], block[cell] = block[cell], 0
-    fold_maxima(block, maxima.reshape(-1))
-    bars, own, reached = _bars(maxima), np.empty(groups), np.empty(groups, np.intp)
+    for place in range(len(seen_cells)):
+        seen_counts[place], block[seen_cells[place]] = block[seen_cells[place]], 0
+    fold_maxima(block, maxima)
+    fold_maxima(maxima, coarse)
+    _sort_first_rows(coarse, users, FIDELITY_DEPTH)
+    # For each user, a count that a whole list of items reaches.
+    bars = coarse[(FIDELITY_DEPTH - 1) * users :]
     for user in range(users):
         for group in range(groups):
-            own[group] = maxima[group, user]
+            own[group] = maxima[np.uintp(group * users + user)]
         wanted = held_out[held_starts[user] : held_starts[user + 1]]
         bar = max(bars[user], _LEAST_COUNT)
         for item in wanted:
@@ -88,26 +93,22 @@ def _rank(
                     ahead += _is_ahead(found, place, count, tie_break)
                 if ahead < ACCURACY_DEPTH:
                     hits[user, ahead] = True
-    for place, cell in enumerate(seen_cells):
-        block[cell] = seen_counts[place]
+    for place in range(len(seen_cells)):
+        block[seen_cells[place]] = seen_counts[place]
 
 
-@register_jitable
-def _bars(maxima: Floats) -> Floats:
-    """For each user, a count that a whole list of items reaches."""
-    users = maxima.shape[1]
-    coarse = np.empty((_COARSE_GROUPS, users))
-    fold_maxima(maxima.reshape(-1), coarse.reshape(-1))
-    # The first rounds of a selection sort, for all users side by side.
-    for done in range(FIDELITY_DEPTH):
-        for group in range(done + 1, _COARSE_GROUPS):
+@subroutine
+def _sort_first_rows(block: Floats, users: int, rows: int) -> None:
+    """The first rounds of a selection sort, for all users side by side."""
+    for done in range(rows):
+        for row in range(done + 1, len(block) // users):
             for user in range(users):
-                a, b = coarse[done, user], coarse[group, user]
-                coarse[done, user], coarse[group, user] = (a if a > b else b), (b if a > b else a)
-    return coarse[FIDELITY_DEPTH - 1]
+                first, later = np.uintp(done * users + user), np.uintp(row * users + user)
+                a, b = block[first], block[later]
+                block[first], block[later] = (a if a > b else b), (b if a > b else a)
 
 
-@register_jitable
+@subroutine
 def _gather(
     column: Floats, stride: int, maxima: Floats, least: float, reached: Ints, found: _Found
 ) -> int:
@@ -127,7 +128,7 @@ def _gather(
     return size
 
 
-@register_jitable
+@subroutine
 def _fill_list(found: _Found, size: int, least: float, top: Ints) -> None:
     """An insertion sort, which holds places in `found` until the end."""
     listed = 0
@@ -145,7 +146,7 @@ def _fill_list(found: _Found, size: int, least: float, top: Ints) -> None:
         top[place] = found.items[top[place]]
 
 
-@register_jitable
+@subroutine
 def _is_ahead(found: _Found, place: int, count: float, tie_break: np.uint64) -> bool:
     own, own_break = found.counts[np.uintp(place)], found.hashes[np.uintp(place)]
     return bool((own > count * _CEILING) | ((own >= count * _FLOOR) & (own_break < tie_break)))

@@ -7,42 +7,33 @@ reach the k-th highest maximum, so only the few groups that reach it are looked 
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from hinkit.core.arrays import Bools, Floats, Ints, Keys
 from hinkit.core.hashing import pair_hash
 from hinkit.ranking.selection import fold_maxima, sort_part
-from hinkit.runtime.compiling import compiled
+from hinkit.runtime.compiling import compiled, subroutine
 
 # Scores this close, in relative terms, differ only by rounding.
 TIE_TOLERANCE = 1e-10
 NO_ITEM = -1
+_LEAST = np.finfo(np.float64).min
 
 
 class _Row(NamedTuple):
-    """Item i scores `scores[i * stride + offset]`, and is in group `i % len(maxima)`."""
+    """Item i's score is at `i * stride + offset`, and it is in group `i % len(maxima)`."""
 
-    scores: Floats
+    singles: Floats
+    doubles: Floats
     stride: int
     offset: int
     is_excluded: Bools
     maxima: Floats
-    key: np.uint64
-    item_keys: Keys
-
-
-class _Found(NamedTuple):
-    """Room for a row's candidates: their items, their scores, and what they are sorted by."""
-
-    items: Ints
-    scores: Floats
-    order: Floats
-    spare: Ints
 
 
 @compiled
 def rank_rows(
-    cube: Floats,
+    singles: Floats,
+    doubles: Floats,
     stride: int,
     groups: int,
     row_keys: Keys,
@@ -52,50 +43,53 @@ def rank_rows(
     top_items: Ints,
     top_scores: Floats,
 ) -> None:
-    """Each row of `cube` interleaves the scores of `stride` rows."""
-    items, least = len(item_keys), np.nextafter(-np.inf, 0)
-    all_maxima, maxima = np.empty(groups * stride, cube.dtype), np.empty(groups, np.float64)
+    """The scores are in `singles` or in `doubles`, so one compilation serves both precisions.
+
+    They lie batch after batch, and a batch interleaves the scores of `stride` rows.
+    """
+    items, k = len(item_keys), top_items.shape[1]
+    single_maxima = np.empty(groups * stride, np.float32)
+    double_maxima, maxima = np.empty(groups * stride), np.empty(groups)
+    found, order, spare = np.empty(items, np.intp), np.empty(items), np.empty(items + 1, np.intp)
     is_excluded = np.empty(items, np.bool_)
-    is_excluded[:] = False
-    found = _Found(
-        np.empty(items, np.intp),
-        np.empty(items, np.float64),
-        np.empty(items, np.float64),
-        np.empty(items + 1, np.intp),
-    )
-    for batch in range(len(cube)):
-        scores = cube[batch]
-        fold_maxima(scores, all_maxima)
-        for offset in range(stride):
-            number = batch * stride + offset
-            row = _Row(scores, stride, offset, is_excluded, maxima, row_keys[number], item_keys)
-            for group in range(groups):
-                maxima[group] = all_maxima[np.uintp(group * stride + offset)]
-            left_out = excluded[excluded_starts[number] : excluded_starts[number + 1]]
-            _exclude(row, left_out)
-            _fill_list(row, found, least, top_items[number], top_scores[number])
-            for item in left_out:
-                is_excluded[item] = False
+    for item in range(items):
+        is_excluded[item] = False
+    for number in range(len(row_keys)):
+        lane = number % stride
+        start = (number - lane) * items
+        if lane == 0 and len(singles):
+            fold_maxima(singles[start : start + stride * items], single_maxima)
+        elif lane == 0:
+            fold_maxima(doubles[start : start + stride * items], double_maxima)
+        for group in range(groups):
+            cell = np.uintp(group * stride + lane)
+            maxima[group] = single_maxima[cell] if len(singles) else double_maxima[cell]
+        row = _Row(singles, doubles, stride, start + lane, is_excluded, maxima)
+        left_out = excluded[excluded_starts[number] : excluded_starts[number + 1]]
+        _exclude(row, left_out)
+        count = _gather(row, lowest_candidate(maxima, k, order, found, spare), found, order, spare)
+        sort_first(order, found, spare, count, k, row_keys[number], item_keys)
+        for place in range(k):
+            is_filled = place < count
+            top_items[number, place] = found[place] if is_filled else NO_ITEM
+            top_scores[number, place] = _score(row, found[place]) if is_filled else -np.inf
+        for item in left_out:
+            is_excluded[item] = False
 
 
-@register_jitable
+@subroutine
 def _score(row: _Row, item: int | np.integer) -> float:
-    score = np.float64(row.scores[np.uintp(item * row.stride + row.offset)])
+    cell = np.uintp(item * row.stride + row.offset)
+    score = np.float64(row.singles[cell]) if len(row.singles) else row.doubles[cell]
     return -np.inf if row.is_excluded[np.uintp(item)] else score
 
 
-@register_jitable
+@subroutine
 def _lowest_tie(score: float) -> float:
     return score * (1 - TIE_TOLERANCE if score > 0 else 1 + TIE_TOLERANCE)
 
 
-@register_jitable
-def _tie_break(row: _Row, item: int) -> float:
-    """The hash as a number that a double holds exactly. The lower comes first."""
-    return np.float64(np.int64(pair_hash(row.key, row.item_keys[item]) >> np.uint64(11)))
-
-
-@register_jitable
+@subroutine
 def _exclude(row: _Row, items: Ints) -> None:
     groups = len(row.maxima)
     for item in items:
@@ -104,59 +98,60 @@ def _exclude(row: _Row, items: Ints) -> None:
         row.is_excluded[item] = True
         if was_highest:
             highest, member = -np.inf, group
-            while member < len(row.item_keys):
+            while member < len(row.is_excluded):
                 score = _score(row, member)
                 highest = score if score > highest else highest
                 member += groups
             row.maxima[group] = highest
 
 
-@register_jitable
-def _gather(row: _Row, found: _Found, least: float) -> int:
-    """Put the items that score `least` or more in `found`, and count them."""
+@subroutine
+def lowest_candidate(scores: Floats, k: int, order: Floats, items: Ints, spare: Ints) -> float:
+    """A score that the best `k` reach, and their ties, and not many more. The rest is scratch."""
+    groups = min(len(scores), max(3 * k, 16))
+    fold_maxima(scores, order[:groups])
+    for place in range(groups):
+        order[place] = -order[place]
+    sort_part(order, items, spare, (0, groups), (k - 1, k))
+    return max(_LEAST, _lowest_tie(-order[k - 1]))
+
+
+@subroutine
+def _gather(row: _Row, least: float, items: Ints, order: Floats, spare: Ints) -> int:
+    """Note the items that score `least` or more, with their negated scores, and count them."""
     # Writing always and moving on only after a match leaves the processor nothing to guess.
     reached = count = 0
     for group in range(len(row.maxima)):
-        found.spare[np.uintp(reached)] = group
+        spare[np.uintp(reached)] = group
         reached += row.maxima[group] >= least
     for place in range(reached):
-        item = found.spare[place]
-        while item < len(row.item_keys):
+        item = spare[place]
+        while item < len(items):
             score = _score(row, item)
-            found.items[np.uintp(count)], found.scores[np.uintp(count)] = item, score
+            items[np.uintp(count)], order[np.uintp(count)] = item, -score
             count += score >= least
             item += len(row.maxima)
     return count
 
 
-@register_jitable
-def _fill_list(row: _Row, found: _Found, least: float, items: Ints, scores: Floats) -> None:
-    k, order = len(items), found.order
-    coarse = min(len(row.maxima), max(3 * k, 16))
-    fold_maxima(row.maxima, order[:coarse])
-    for place in range(coarse):
-        order[place] = -order[place]
-    sort_part(order, found.items, found.spare, (0, coarse), (k - 1, k))
-    count = _gather(row, found, max(least, _lowest_tie(-order[k - 1])))
-    for place in range(count):
-        order[place] = -found.scores[place]
-    k = min(k, count)
-    sort_part(order, found.items, found.spare, (0, count), (0, k))
-    start = 0
+@subroutine
+def sort_first(
+    order: Floats, items: Ints, spare: Ints, count: int, k: int, key: np.uint64, item_keys: Keys
+) -> None:
+    """Bring the best `k` of `count` items to the front. `order` has their negated scores."""
+    k, start = min(k, count), 0
+    sort_part(order, items, spare, (0, count), (0, k))
     while start < k:
         floor, end = _lowest_tie(-order[start]), start + 1
         while end < k and -order[end] >= floor:
             end += 1
         # The rest is not sorted, and may hold more of the last tie.
         for place in range(k, count if end == k else k):
-            found.items[end] = found.items[place]
+            items[end] = items[place]
             end += -order[place] >= floor
         if end - start > 1:
             for place in range(start, end):
-                order[place] = _tie_break(row, found.items[place])
-            sort_part(order, found.items, found.spare, (start, end), (start, k))
+                # As much of the hash as a double holds exactly.
+                order[place] = np.int64(pair_hash(key, item_keys[items[place]]) >> np.uint64(11))
+            sort_part(order, items, spare, (start, end), (start, k))
         start = end
-    for place in range(k):
-        items[place], scores[place] = found.items[place], _score(row, found.items[place])
-    for place in range(k, len(items)):
-        items[place], scores[place] = NO_ITEM, -np.inf

@@ -1,14 +1,14 @@
 """The loops under the top-k. Unsigned indices spare numba's check for negative ones."""
 
 import numpy as np
-from numba.extending import register_jitable
 
 from hinkit.core.arrays import Floats, Ints
+from hinkit.runtime.compiling import subroutine
 
 _SHORT_RUN = 6
 
 
-@register_jitable
+@subroutine
 def fold_maxima(values: Floats, maxima: Floats) -> None:
     """`maxima[i]` = the highest of `values[i :: len(maxima)]`, NaN aside."""
     size, start = len(maxima), 0
@@ -30,7 +30,7 @@ def fold_maxima(values: Floats, maxima: Floats) -> None:
         start += size
 
 
-@register_jitable
+@subroutine
 def count_over(values: Floats, size: int, limit: float) -> int:
     count = 0
     for place in range(size):
@@ -38,7 +38,7 @@ def count_over(values: Floats, size: int, limit: float) -> int:
     return count
 
 
-@register_jitable
+@subroutine
 def sort_part(
     keys: Floats, items: Ints, stack: Ints, span: tuple[int, int], wanted: tuple[int, int]
 ) -> None:
@@ -67,7 +67,7 @@ def sort_part(
         start, depth = end, depth - 1
 
 
-@register_jitable
+@subroutine
 def _partition(keys: Floats, items: Ints, start: int, end: int, pivot: float, equal: bool) -> int:
     """Move the keys below the pivot, or `equal` to it, to the front. No branch reads a key."""
     front = start

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats, Ints, Keys
-from hinkit.ranking.kernel import rank_rows
+from hinkit.ranking.kernel import lowest_candidate, sort_first
 from hinkit.ranking.topk import plain_keys
 from hinkit.runtime.compiling import compiled
 
@@ -29,35 +29,31 @@ def keep_top(matrix: csr_array, k: int, row_keys: Keys, column_keys: Keys) -> cs
     starts = np.concatenate([[0], np.minimum(sizes, k)]).cumsum(dtype=matrix.indptr.dtype)
     kept = np.empty(starts[-1], np.intp)
     keys = plain_keys(row_keys), plain_keys(column_keys)
-    _choose(matrix.indptr, matrix.indices, matrix.data, *keys, starts, kept)
+    values, longest = matrix.data.astype(np.float64, copy=False), sizes.max()
+    room = (np.zeros(longest + 1, kind) for kind in (float, np.intp, np.intp, np.intp, np.uint64))
+    _choose(matrix.indptr, matrix.indices, values, *keys, starts, kept, *room)
     return csr_array((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
 
 
 @compiled
 def _choose(
-    indptr: Ints,
-    indices: Ints,
-    data: Floats,
-    row_keys: Keys,
-    column_keys: Keys,
-    starts: Ints,
-    kept: Ints,
-) -> None:
-    """Fill `kept` with the entries' numbers. Each row's entries are ranked as one dense row."""
-    no_marks = np.zeros(2, np.intp)
-    # A literal 1 would make numba compile `rank_rows` again.
-    stride = len(no_marks) - 1
+    indptr: Ints, indices: Ints, data: Floats, row_keys: Keys, column_keys: Keys, starts: Ints,
+    kept: Ints, order: Floats, places: Ints, spare: Ints, entries: Ints, keys: Keys,
+) -> None:  # fmt: skip
+    """Fill `kept` with the entries' numbers. The arrays after it are scratch."""
     for row in range(len(starts) - 1):
-        first, size = indptr[row], indptr[row + 1] - indptr[row]
-        k = starts[row + 1] - starts[row]
-        top, keys = np.empty((1, k), np.int32), np.empty(size, np.uint64)
-        if k < size:
-            for entry in range(size):
-                keys[entry] = column_keys[indices[first + entry]]
-            rank_rows(
-                data[first : first + size].reshape(1, size), stride, min(size, 8 * k),
-                row_keys[row : row + 1], keys, no_marks, no_marks,
-                top, np.empty((1, k), np.float64),
-            )  # fmt: skip
+        first, end, k = indptr[row], indptr[row + 1], starts[row + 1] - starts[row]
+        if k == end - first:
+            for place in range(k):
+                kept[starts[row] + place] = first + place
+            continue
+        least, count = lowest_candidate(data[first:end], k, order, places, spare), 0
+        for entry in range(first, end):
+            entries[np.uintp(count)] = entry
+            count += data[np.uintp(entry)] >= least
+        for place in range(count):
+            places[place], order[place] = place, -data[entries[place]]
+            keys[place] = column_keys[indices[entries[place]]]
+        sort_first(order, places, spare, count, k, row_keys[row], keys)
         for place in range(k):
-            kept[starts[row] + place] = first + (top[0, place] if k < size else place)
+            kept[starts[row] + place] = entries[places[place]]

@@ -37,18 +37,20 @@ def top_k(
     k = min(k, items)
     top = TopLists(np.empty((rows, k), np.int32), np.empty((rows, k)))
     if rows and k:
-        if scores.dtype != np.float32:
-            scores = scores.astype(np.float64, copy=False)
         stride = rows if scores.flags.f_contiguous else 1
-        cube = np.ascontiguousarray(scores.T if stride > 1 else scores).reshape(-1, items * stride)
+        cells = (scores.T if stride > 1 else scores).ravel()
+        if cells.dtype == np.float32:
+            singles, doubles = cells, np.empty(0)
+        else:
+            singles, doubles = np.empty(0, np.float32), cells.astype(np.float64, copy=False)
         # An odd number keeps a group's items out of each other's cache sets.
         groups = min(items, max(4 * math.isqrt(items), 2 * k) | 1)
-        # One type for every argument, so that the kernel compiles once for each precision.
+        # One type for every argument, so that the kernel compiles once.
         keys = plain_keys(row_keys), plain_keys(item_keys)
         marks = np.zeros(rows + 1, np.intp), np.zeros(0, np.intp)
         if excluded is not None:
             marks = excluded.indptr.astype(np.intp), excluded.indices.astype(np.intp)
-        rank_rows(cube, stride, groups, *keys, *marks, *top)
+        rank_rows(singles, doubles, stride, groups, *keys, *marks, *top)
     return top
 
 

@@ -1,3 +1,6 @@
+import shutil
+import sys
+
 from tests.support.networks import BOUGHT, network_of, store_network
 
 
@@ -12,6 +15,14 @@ def test_the_tour_ends_with_reasons_and_keeps_away_from_neo4j(run, monkeypatch):
     again = run("demo")
     assert "temporary" not in again.err
     assert tour["recommendations"][0]["reasons"][0]["sentence"].partition(": ")[2] in again.out
+
+
+def test_the_tour_is_the_same_if_its_second_process_fails(run, monkeypatch):
+    beside = run("demo", "--json", "-w", "first").json
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    alone = run("demo", "--json", "-w", "second")
+    assert "Training blend" in alone.err
+    assert alone.json["recommendations"] == beside["recommendations"]
 
 
 def test_a_users_network_is_left_alone(run, tmp_path):

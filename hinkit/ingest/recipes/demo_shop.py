@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from hinkit.core.arrays import Floats, NamedArrays
 from hinkit.network.assemble import assemble
 from hinkit.network.network import Network
 from hinkit.network.schema import NodeType, Relation, Schema
@@ -46,9 +47,12 @@ def demo_shop(seed: int = 0) -> Network:
     customers = pd.DataFrame({"id": np.arange(1, _CUSTOMERS + 1).astype(str)})
     customers["name"] = "Customer " + customers["id"]
     appeal = rng.lognormal(0, 0.6, len(products))
-    orders = pd.concat([_orders(customer, products, appeal, rng) for customer in customers["id"]])
+    columns = {name: products[name].to_numpy(str) for name in products}
+    drawn = [_orders(columns, appeal, rng) for _ in range(_CUSTOMERS)]
+    bought, times = map(np.concatenate, zip(*drawn, strict=True))
+    buyers = np.repeat(customers["id"].to_numpy(), [len(own) for own, _ in drawn])
     rows = {
-        _BOUGHT: orders,
+        _BOUGHT: pd.DataFrame({"source": buyers, "target": bought, "time": times}),
         _MADE_BY: pd.DataFrame({"source": products["id"], "target": products["brand"]}),
         _IN_CATEGORY: pd.DataFrame({"source": products["id"], "target": products["category"]}),
     }
@@ -73,14 +77,14 @@ def _catalogue(rng: np.random.Generator) -> pd.DataFrame:
 
 
 def _orders(
-    customer: str, products: pd.DataFrame, appeal: np.ndarray, rng: np.random.Generator
-) -> pd.DataFrame:
-    taste = np.ones(len(products))
+    products: NamedArrays, appeal: Floats, rng: np.random.Generator
+) -> tuple[np.ndarray, Floats]:
+    """What one customer bought, and when."""
+    taste = np.ones(len(appeal))
     for category, pull in zip(rng.choice(list(_RANGE), 2, replace=False), (25, 8), strict=True):
         taste[products["category"] == category] *= pull
         taste[products["brand"] == rng.choice(_RANGE[category][0].split())] *= 3
     odds = taste * appeal
     size = rng.integers(6, 17)
     bought = rng.choice(products["id"], size, replace=False, p=odds / odds.sum())
-    times = _FIRST_DAY + rng.integers(0, _YEAR, size)
-    return pd.DataFrame({"source": customer, "target": bought, "time": times})
+    return bought, _FIRST_DAY + rng.integers(0, _YEAR, size)
