@@ -1,7 +1,4 @@
-// The walks from some nodes along a meta-path. Each start brings the walks that reached it.
-UNWIND $sources AS source
-WITH source.id AS id, source.walks AS walks
-// Ladybug fails on some later clauses if this condition is written as a property map.
-MATCH (n0:<<label>>) WHERE n0.<<start_id>> = id
+// The walks from some nodes along a meta-path.
+<<start>>
 <<hops>>
 RETURN collect(<<end>>.<<end_id>>) AS targets, collect(walks) AS counts

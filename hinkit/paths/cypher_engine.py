@@ -70,7 +70,9 @@ class CypherEngine:
         return named is not None and named.exact and not rederived
 
     def _is_whole(self, step: Step) -> bool:
-        return self._is_stored(step) and not (self._hidden(step).nnz or self._added(step).nnz)
+        return self._is_stored(step) and (
+            self.view.is_full or not (self._hidden(step).nnz or self._added(step).nnz)
+        )
 
     def _hidden(self, step: Step) -> csr_array:
         if step not in self._hidden_edges:

@@ -31,16 +31,17 @@ class PathQueries:
             hops += (
                 [self._damp(start, step), hop, self._damp(end, step.flip())] if weighted else [hop]
             )
-        text = fill(
-            "paths/count",
-            label=self._label(path.start),
-            start_id=self._id(path.start),
-            hops="\n".join(hops),
-            end=f"n{len(path)}",
-            end_id=self._id(path.end),
-        )
-        entries = zip(self.ids(path.start, starts), walks.tolist(), strict=True)
-        return Query(text, {"sources": [{"id": id_, "walks": count} for id_, count in entries]})
+        slots = {"label": self._label(path.start), "id": self._id(path.start)}
+        entries = list(zip(self.ids(path.start, starts), walks.tolist(), strict=True))
+        if len(entries) == 1 and not weighted:
+            first = {"arrow": self.arrow(path.steps[0]), "end_label": self._to(path.steps[0])}
+            opening, hops = fill("paths/start_one", **slots, **first), hops[1:]
+            values: dict[str, Any] = dict(zip(("source", "walks"), entries[0], strict=True))
+        else:
+            opening = fill("paths/start_many", **slots)
+            values = {"sources": [{"id": id_, "walks": count} for id_, count in entries]}
+        ends = {"end": f"n{len(path)}", "end_id": self._id(path.end)}
+        return Query(fill("paths/count", start=opening, hops="\n".join(hops), **ends), values)
 
     def neighbours(self, step: Step, nodes: Ints | None, hidden: csr_array) -> Query:
         """`nodes` is None for all of them."""
