@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import csr_array
 
-from hinkit.core.arrays import Bools
+from hinkit.core.arrays import Bools, Floats
 from hinkit.errors import InputError, choices
 from hinkit.ingest.tables.layout import Layout, plain_name
+from hinkit.network.descriptions import node_numbers
 from hinkit.network.schema import NodeType, Step
 from hinkit.network.view import View
 
@@ -68,7 +70,9 @@ def _passing(view: View, kind: NodeType, test: "Condition") -> Bools:
                 raise InputError(
                     f"{name} is a number, so {test.text!r} needs one, as in {name} < 9."
                 )
-            return test.holds(_column(name, pa.array(numbers, from_pandas=True)))
+            return test.holds(
+                _column(name, pa.array(_in_view(view, name, numbers), from_pandas=True))
+            )
     steps = attribute_steps(view, kind, test.column, properties)
     nodes, is_denial = view.network.nodes[steps[0].end], test.test is operator.ne
     is_meant = test.holds(_column(test.column, nodes.names)) != is_denial
@@ -79,7 +83,23 @@ def _passing(view: View, kind: NodeType, test: "Condition") -> Bools:
                 f"No {steps[0].end.name} is the one in {test.text!r}. "
                 f"{choices(str(test.value), nodes.names.to_pylist(), 5)}"
             )
-    return np.logical_or.reduce([view.matrix(step) @ is_meant > 0 for step in steps]) != is_denial
+    return np.logical_or.reduce([_links(view, step) @ is_meant > 0 for step in steps]) != is_denial
+
+
+def _in_view(view: View, name: str, numbers: Floats) -> Floats:
+    """A property as the view's own rows give it."""
+    from hinkit.ingest.manifest.descriptions import band_relation
+
+    bands = [r for r in view.schema.relations if r.name == band_relation(name)]
+    if view.is_full or not bands or (rows := view.events(bands[0])).number is None:
+        return numbers
+    return node_numbers(rows, len(numbers))
+
+
+def _links(view: View, step: Step) -> csr_array:
+    """A word that is too common to be an edge can still be asked for."""
+    rows = view.events(step.relation)
+    return view.matrix(step) if rows.idle is None else rows.matrix(view.matrix(step).shape)
 
 
 def _column(name: str, cells: pa.Array) -> "Column":

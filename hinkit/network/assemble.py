@@ -32,7 +32,7 @@ def assemble(
     """Number the nodes, make edges of the rows and compute the derived relations.
 
     `rows` has a frame for each relation that is not derived, with the text columns `source` and
-    `target` and any of the numbers `time`, `value`, `moment` and `basket`. If the relation follows
+    `target` and any of the numbers that `Events` has, from `time` on. If the relation follows
     the target it has the text columns `user` and `item`; a row's `every_user` or `every_item` is
     then true if all interactions of its item, or of its user, say the same.
     `listed_nodes` has `id`, optionally `name`, and for each property a column that starts with
@@ -51,8 +51,9 @@ def assemble(
         if relation.symmetric:
             source, target = np.sort([source, target], axis=0)
         columns: dict[str, Any] = {key: _numbers(frame, key) for key in ("time", "value", "moment")}
-        if "basket" in frame:
-            columns["basket"] = frame["basket"].to_numpy()
+        columns |= {
+            key: frame[key].to_numpy() for key in ("basket", "idle", "number") if key in frame
+        }
         for key, kind in (("user", schema.user), ("item", schema.item)):
             if key in frame:
                 columns[key] = _find(nodes[kind], frame[key])

@@ -38,6 +38,10 @@ class Events(Pairs):
     # The interaction that a row follows. UNKNOWN is one that the network lacks.
     user: Ints | None = None
     item: Ints | None = None
+    # Of following rows, whose words and bands each view settles anew: 1 where the word is too
+    # common or too rare to be an edge; the property's number, which the band is made from.
+    idle: Ints | None = None
+    number: Floats | None = None
 
     @property
     def moments(self) -> Floats:
@@ -79,7 +83,7 @@ class Events(Pairs):
         tied = np.flatnonzero(is_repeat | np.roll(is_repeat, -1))
         rows = order[tied]
         columns = self.item, self.user, self.moment, self.basket, self.value, self.time
-        ties = [_undated_first(column[rows]) for column in columns if column is not None]
+        ties = [_undated_first(one[rows]) for one in (self.number, *columns) if one is not None]
         order[tied] = rows[np.lexsort((*ties, keys[rows]))]
         return self[order]
 
@@ -149,9 +153,13 @@ def merge(events: Events, interactions: bool = False) -> Edges:
     Those of `interactions`, between users and items, also keep `first_time` and `total` if any
     pair repeats. A pair with a negative value and a total of zero or less is then no edge.
     """
+    if events.idle is not None:
+        events = replace(events[events.idle == 0], idle=None)
     is_first = events.is_first_of_pair()
     count = np.ones(len(events), np.int32) if events.count is None else events.count
-    edges = Edges(**vars(replace(events, count=count, basket=None, user=None, item=None)))
+    edges = Edges(
+        **vars(replace(events, count=count, basket=None, user=None, item=None, number=None))
+    )
     if is_first.all():
         if not interactions or events.value is None:
             return edges

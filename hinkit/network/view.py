@@ -10,6 +10,7 @@ from hinkit.core.arrays import Bools, Floats, Ints
 from hinkit.core.fingerprint import fingerprint
 from hinkit.network.columns import Pairs, distinct_pairs
 from hinkit.network.derived import derive, follows_from_target
+from hinkit.network.descriptions import settled_anew
 from hinkit.network.events import Edges, Events, merge
 from hinkit.network.holdout import Holdout, VisibleRows
 from hinkit.network.network import Network
@@ -211,8 +212,8 @@ class View:
             return derive(relation, interactions, schema, whole.nodes, whole.edges)
         if relation.derivation:
             edges = edges[self.known_items[edges.source]]
-        elif (rows := self.events(relation)) is not self.network.events_of(relation):
-            edges = merge(rows, relation in schema.interaction_relations)
+        elif (rows := self.events(relation)) is not (all_rows := self.network.events_of(relation)):
+            edges = merge(settled_anew(rows, all_rows), relation in schema.interaction_relations)
         if self.network.conventions.hide_cold_items and relation != schema.target:
             warm = self.degrees(Step(schema.target, backward=True)) > 0
             if relation.source == schema.item:

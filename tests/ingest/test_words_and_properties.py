@@ -6,8 +6,10 @@ import pytest
 
 from hinkit import Hinkit
 from hinkit.errors import InputError
+from hinkit.models.attributes import passing
 from hinkit.network.holdout import Holdout
 from hinkit.network.network import Network
+from hinkit.network.splits import evaluation_splits
 from hinkit.network.view import View
 
 PAIR = {"user": "user", "item": "item"}
@@ -95,9 +97,50 @@ DESCRIBED = PAIR | {"time": "at", "words": ["title"], "properties": ["price"]}
 def test_what_only_later_rows_say_is_hidden(load):
     network, _ = load(SALES, **DESCRIBED)
     view = View(network, Holdout(cutoff=6))
-    assert linked(network, "HAS_WORD", view) == {("mug", "red"), ("hat", "wool")}
+    assert not linked(network, "HAS_WORD", view)
+    assert linked(network, "HAS_WORD", View(network, Holdout(cutoff=9))) == {
+        ("mug", "red"),
+        ("hat", "red"),
+    }
     assert {item for item, _ in linked(network, "IN_PRICE_BAND", view)} == {"mug"}
     assert not view.known_items[network.items.find(["rug"])].any()
+
+
+def groups(network, name, view=None):
+    """The items that share each word or band, whatever it is called."""
+    links = pd.DataFrame(linked(network, name, view))
+    return sorted(links.groupby(1)[0].agg(sorted))
+
+
+@pytest.mark.parametrize("kind", ["cutoff", "time", "random"])
+@pytest.mark.parametrize("varying", [0, 0.5])
+def test_a_view_has_the_words_and_bands_of_a_load_of_its_rows(load, kind, varying):
+    rng = np.random.default_rng(0)
+    items = (rng.random(400) * np.linspace(20, 120, 400)).astype(int)
+    sales = pd.DataFrame({"user": rng.integers(20, size=400), "item": items, "at": range(400)})
+    # Late items are dearer, and make a word common.
+    sales["price"] = items * (1 + (rng.random(400) < varying) * sales["at"])
+    sales["title"] = [f"w{n % 50} {'sale' * (n < 35 or n > 85)}" for n in items.tolist()]
+    network, _ = load(sales, **DESCRIBED)
+    view = evaluation_splits(View(network), kind, cutoffs=[250] * (kind == "cutoff"))[0].train
+    seen = load(sales.loc[view.events(network.schema.target).time], **DESCRIBED)[0]
+    for name in ("HAS_WORD", "IN_PRICE_BAND"):
+        assert groups(network, name, view) == groups(seen, name) != groups(network, name)
+
+    def passed(view, test):
+        return view.network.items.ids.filter(
+            passing(view, view.schema.item, test)[test]
+        ).to_pylist()
+
+    for test in ("price < 60", "Word == sale"):
+        assert passed(view, test) == passed(View(seen), test) != []
+
+
+def test_a_property_follows_its_latest_rows_and_not_one_odd_row(load):
+    prices = [10] * 20 + [25, 25, 25, 1]
+    sales = pd.DataFrame({"user": "ann", "item": "mug", "at": range(24), "price": prices})
+    network, _ = load(sales[::-1], **PAIR, time="at", properties="price")
+    assert network.items.properties["price"] == [25]
 
 
 def test_a_property_is_the_median_and_is_kept(load, tmp_path):

@@ -80,11 +80,13 @@ def _describe(
     for relation, frame in rows.items():
         end = manifest.relations[relation.name].end
         if isinstance(end, Bands):
-            nodes = listed[relation.source].drop_duplicates("id")
-            rows[relation] = band_rows(frame, nodes.set_index("id")[f"{PROPERTY}{end.column}"])
+            rows[relation], numbers = band_rows(frame)
+            ids = listed[relation.source]["id"].cat
+            own = {f"{PROPERTY}{end.column}": numbers.reindex(ids.categories).to_numpy()[ids.codes]}
+            listed[relation.source] = listed[relation.source].assign(**own)
         elif isinstance(end, Words) and not frame.empty:
-            rows[relation] = word_rows(frame)
-            if rows[relation].empty:
+            rows[relation] = words = word_rows(frame)
+            if words.empty or ("idle" in words and words["idle"].all()):
                 report.warnings.append(
                     f"Every word of {end.column!r} belongs to just one {relation.source.name} or "
                     f"to too many, so {relation.name} has no edges."

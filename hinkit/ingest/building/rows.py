@@ -21,7 +21,6 @@ from hinkit.ingest.report import Report
 from hinkit.ingest.tables.layout import ColumnName
 from hinkit.ingest.tables.numbers import read_numbers
 from hinkit.ingest.tables.times import read_times
-from hinkit.network.assemble import PROPERTY
 from hinkit.network.columns import Pairs
 from hinkit.network.events import NO_BASKET
 
@@ -47,9 +46,6 @@ def node_rows(name: str, spec: NodeSpec, sources: Sources, report: Report) -> pd
     for condition in conditions:
         rows = rows.where(_passes(name, condition, rows, report))
     frame = pd.DataFrame({"id": rows[spec.id].ids()})
-    for column in spec.properties:
-        numbers = pd.Series(read_numbers(rows[column]))
-        frame[f"{PROPERTY}{column}"] = numbers.groupby(frame["id"].cat.codes).transform("median")
     return frame if spec.name is None else frame.assign(name=rows[spec.name].ids())
 
 
@@ -164,9 +160,9 @@ def _pairs(rows: Rows, spec: RelationSpec) -> tuple[pd.DataFrame, Ints]:
     def entries(end: End) -> tuple[pd.Categorical, Ints]:
         assert end.column is not None
         if isinstance(end, Bands):
-            # A node has one band, whatever each row's number is. Which one is settled later.
-            codes = np.where(np.isnan(read_numbers(rows[end.column])), -1, 0)
-            return pd.Categorical.from_codes(codes, ["band"]), np.arange(len(codes))
+            # Which band a node's numbers make is settled later.
+            numbers = read_numbers(rows[end.column])
+            return pd.Categorical(numbers), np.arange(len(numbers))
         column, origin = rows[end.column].explode(end.split)
         return column.ids(end.missing, end.lowercase), origin
 

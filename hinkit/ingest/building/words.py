@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from hinkit.core.arrays import Bools, Ints
 from hinkit.ingest.tables.columns import mask
 from hinkit.network.columns import Pairs, distinct_pairs
+from hinkit.network.descriptions import telling_words
 
 
 def word_rows(frame: pd.DataFrame) -> pd.DataFrame:
@@ -18,10 +18,13 @@ def word_rows(frame: pd.DataFrame) -> pd.DataFrame:
     has_word, words = _tokenised(pa.array(texts.categories, pa.large_string()))
     stated = distinct_pairs(Pairs(owners.codes.to_numpy(), codes))
     of_owner = stated.matrix((len(owners.categories), len(texts.categories))) @ has_word
-    counts = np.bincount(of_owner.indices, minlength=len(words))
-    is_telling = _is_telling(counts, len(np.unique(stated.source)))
-    rows, found = has_word[:, is_telling][codes].nonzero()
-    return frame.iloc[rows].assign(target=pd.Categorical.from_codes(found, words[is_telling]))
+    is_telling = telling_words(Pairs(*of_owner.nonzero()))
+    # A view of rows that follow the target has fewer owners, so a common word may tell there.
+    follows = "user" in frame
+    kept = np.flatnonzero(np.bincount(of_owner.indices) > 1 if follows else is_telling)
+    rows, found = has_word[:, kept][codes].nonzero()
+    frame = frame.iloc[rows].assign(target=pd.Categorical.from_codes(found, words[kept]))
+    return frame.assign(idle=(~is_telling[kept[found]]).astype(np.int8)) if follows else frame
 
 
 def _tokenised(texts: pa.Array) -> tuple[csr_array, pd.Index]:
@@ -37,9 +40,3 @@ def _tokenised(texts: pa.Array) -> tuple[csr_array, pd.Index]:
     pairs = Pairs(pc.list_parent_indices(lists).to_numpy()[is_word], coded.indices.to_numpy())
     words = pd.Index(pd.arrays.ArrowExtensionArray(coded.dictionary))
     return pairs.matrix((len(texts), len(words))), words
-
-
-def _is_telling(counts: Ints, owners: int) -> Bools:
-    """The smaller a catalogue, the larger the share that a word must have to tell nothing."""
-    most = max(owners / 10, min(owners / 2, 50), min(owners - 1, 5), 2)
-    return (counts > 1) & (counts <= most)

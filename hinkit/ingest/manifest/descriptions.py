@@ -29,7 +29,7 @@ def with_descriptions(manifest: Manifest) -> Manifest:
             raise InputError(f"[nodes.{owner}] has 'properties', so it needs 'file' and 'id'.")
         for column in dict.fromkeys(node.properties):
             words = [*column_words(column), "band"]
-            kind, name = "".join(map(str.capitalize, words)), "_".join(["in", *words]).upper()
+            kind, name = "".join(map(str.capitalize, words)), band_relation(column)
             _check_names(column, [kind, name], [*nodes, *relations])
             nodes[kind] = NodeSpec()
             relations[name] = RelationSpec(
@@ -39,6 +39,10 @@ def with_descriptions(manifest: Manifest) -> Manifest:
                 **_source_of(node),
             )
     return replace(manifest, nodes=nodes, relations=relations)
+
+
+def band_relation(column: ColumnName) -> str:
+    return "_".join(["in", *column_words(column), "band"]).upper()
 
 
 def column_words(column: ColumnName) -> list[str]:

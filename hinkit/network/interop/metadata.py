@@ -19,7 +19,7 @@ from hinkit.network.events import NO_BASKET, Edges, Events, Memberships, merge
 from hinkit.network.network import Conventions, Network
 from hinkit.network.schema import NodeType, Relation, Schema
 
-_WHOLE_NUMBERS = {"count": np.int32, "basket": np.int64}
+_WHOLE_NUMBERS = {"count": np.int32, "basket": np.int64, "idle": np.int8}
 
 
 class Metadata(msgspec.Struct):
@@ -143,7 +143,7 @@ def read_metadata(written: Any) -> Metadata | None:
 
 def _joined(exported: Events, new: Edges) -> Events:
     """The `new` rows have no basket and no owner, and each `exported` one stands for one row."""
-    blanks = {"count": 1, "basket": NO_BASKET, "user": UNKNOWN, "item": UNKNOWN}
+    blanks = {"count": 1, "basket": NO_BASKET, "user": UNKNOWN, "item": UNKNOWN, "idle": 0}
     like = new.columns() | exported.columns()
 
     def column(rows: Events, name: str) -> Any:
