@@ -91,7 +91,7 @@ def explain(
 
     def in_full(asked: Ints) -> list[Recommendation]:
         own, parts = np.nan_to_num(scores[0, asked], neginf=0), recommender.parts(one, asked)
-        records = explainer.recommendations(one, asked, own, parts, MAX_REASONS, in_full=True)
+        records = explainer.recommendations(one, [asked], [own], [parts], MAX_REASONS, True)
         if stand_in:
             return stand_in.added_to(records, explainer, one, [asked], MAX_REASONS)
         return records

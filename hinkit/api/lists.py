@@ -99,15 +99,9 @@ class Lister:
             parts = (
                 model.parts_by_user(block, lists.listed()) if self.reasons else [[]] * len(block)
             )
-        records = [
-            record
-            for one, own, scores, own_parts in zip(
-                block.blocks(1), lists.listed(), lists.scores, parts, strict=True
-            )
-            for record in self.explainer.recommendations(
-                one, own, scores[: len(own)], own_parts, self.reasons, False, self.with_instances
-            )
-        ]
+        records = self.explainer.recommendations(
+            block, lists.listed(), lists.scores, parts, self.reasons, False, self.with_instances
+        )
         if self.stand_in is None:
             return records
         return self.stand_in.added_to(records, self.explainer, block, lists.listed(), self.reasons)

@@ -120,11 +120,12 @@ def audience(
     parts: list[list[Part]] = []
     for block in UserBatch(view, found.users).blocks(model.block_users):
         asked = [items] * len(block)
-        parts += model.parts_by_user(block, asked) if sizes.reasons else [[]] * len(block)
-    for place, one in enumerate(UserBatch(view, found.users).blocks(1)):
-        own = [*parts[place], Part(found.activity[[place]], label="activity")]
-        (record,) = explainer.recommendations(one, items, found.scores[[place]], own, sizes.reasons)
-        records.append(replace(record, rank=place + 1))
+        parts += model.parts_by_user(block, asked) if sizes.reasons else [[] for _ in asked]
+    for own, share in zip(parts, found.activity[:, None], strict=True):
+        own.append(Part(share, label="activity"))
+    told = UserBatch(view, found.users), [items] * len(parts), found.scores[:, None], parts
+    for rank, record in enumerate(explainer.recommendations(*told, sizes.reasons), 1):
+        records.append(replace(record, rank=rank))
     answer = Answer.of(view, records)
     answer.heading, answer.ranks_users = f"For {explainer.phrases.title(wanted)}", True
     return answer

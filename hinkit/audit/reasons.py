@@ -22,14 +22,14 @@ class StandIn:
     ) -> list[list[Reason]]:
         """For each user's items in turn. Each item has one at least, and none has a share."""
         fidelity = float(self.mixture.learned["fidelity"])
-        by_user = zip(block.blocks(1), items, self.mixture.parts_by_user(block, items), strict=True)
+        parts = list(map(_told, self.mixture.parts_by_user(block, items)))
+        scores = [np.zeros(len(own)) for own in items]
         return [
             [
                 replace(reason, share=None, stand_in=True, fidelity=fidelity)
                 for reason in record.reasons
             ]
-            for one, own, parts in by_user
-            for record in explainer.recommendations(one, own, own * 0.0, _told(parts), limit)
+            for record in explainer.recommendations(block, items, scores, parts, limit)
         ]
 
     def added_to(

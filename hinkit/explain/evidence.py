@@ -1,17 +1,19 @@
 """Which of a user's links, and which walks from them, stand behind each part of their scores."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from hinkit.core.arrays import Floats, Ints
+from hinkit.core.arrays import Bools, Floats, Ints, ranges
+from hinkit.explain.listing import Listing, cell_keys, end_to_end
 from hinkit.explain.phrases import Phrases
 from hinkit.explain.ratings import OwnRatings
+from hinkit.explain.stacked import StackedSteps
 from hinkit.explain.tracing import NEARLY, NEGLIGIBLE, NONE, PAGE, Traced, Tracer, freshness
 from hinkit.explain.walk_sentences import WalkSentences
-from hinkit.models.base import Links, Part
+from hinkit.models.base import Attended, Links, Part
 from hinkit.models.pathcount import default_path
 from hinkit.models.user_batch import UserBatch
 from hinkit.network.metapath import MetaPath
@@ -28,7 +30,7 @@ class Way:
     def __init__(self, phrases: Phrases, tracer: Tracer, path: MetaPath) -> None:
         self.path, self.route = path, tracer.route(path)
         self.spelling = format_path(path, phrases.view.schema)
-        self.sentences = WalkSentences(phrases, path)
+        self.sentences = WalkSentences(phrases, tracer.graph, path)
         self.ids = [phrases.ids[kind.code] for kind in path.node_types]
         self.is_from_history = (
             len(path) > 1 and path.steps[0].relation == phrases.view.schema.target
@@ -36,91 +38,120 @@ class Way:
 
 
 class Clues(NamedTuple):
-    """One piece of evidence, with an entry for each item. A share of 0 is no reason."""
+    """One piece of evidence, with an entry for each row of a listing. A share of 0 is no reason."""
 
     label: str
-    shares: list[float]
+    shares: Floats
     # Whether it is true, but would persuade nobody.
-    is_weak: list[bool]
-    # The user's own nodes to name, filled up with NONE.
-    own: list[list[int]] | None = None
+    is_weak: Bools
+    # Two of the user's own nodes to name, or NONE.
+    own: Ints | None = None
     way: Way | None = None
-    traced: Traced | None = None
+    # As in `Traced`.
+    walks: Ints | None = None
+    sizes: Ints | None = None
     # The scored meta-path and the fidelity, if `way` is its translation.
     source: str | None = None
     fidelity: float | None = None
 
 
 class Evidence:
-    """Threads can share one."""
+    """Threads can share one. `parts` has the same part for each user of a listing."""
 
     def __init__(self, phrases: Phrases, translations: Translations) -> None:
-        self._translations, self._tracer = translations, Tracer(phrases.view)
+        self._translations, self._tracer = translations, Tracer(StackedSteps(phrases.view))
         self.way = cache(lambda path: Way(phrases, self._tracer, path))
 
-    def clues(
-        self, part: Part, one: UserBatch, items: Ints, ratings: OwnRatings, named: Ints
-    ) -> Iterator[Clues]:
-        """A share that no walk stands behind is left out. `named` are told of each item already."""
-        way, shares = self.way(part.path or default_path(one.view.schema)), part.shares
-        nodes, weights = part.links or _links(part, one, way)
-        is_rated = way.is_from_history and part.path
-        favour = ratings.favour(nodes) if is_rated else np.ones(len(nodes))
-        asked = favour, items, named if is_rated else np.full_like(named, NONE)
+    def traced(
+        self, listing: Listing, parts: Sequence[Part], shares: Floats, ratings: OwnRatings,
+        named: Ints | None,
+    ) -> Iterator[Clues]:  # fmt: skip
+        """A share that no walk stands behind is left out. `named` are told of each row already."""
+        part, batch, whole = parts[0], listing.batch, shares
+        way = self.way(part.path or default_path(batch.view.schema))
+        by_user = [one.links for one in parts if one.links] or _links(parts, batch, way)
+        starts, owners = end_to_end([links.nodes for links in by_user])
+        nodes = np.concatenate([links.nodes for links in by_user], dtype=np.int64)
+        weights = np.concatenate([links.weights for links in by_user], None, dtype=float)
+        is_walked, is_rated = by_user[0].weights.ndim == 1, way.is_from_history and part.path
+        links = starts, nodes, ratings.favour(owners, nodes) if is_rated else np.ones(len(nodes))
 
-        def trace(way: Way, weights: Floats) -> Traced:
-            return self._tracer.trace(way.route, int(one.users[0]), Links(nodes, weights), *asked)
+        def trace(way: Way, weights: Floats, is_walked: bool, shares: Floats) -> Traced:
+            asked = shares != 0, named if is_rated else None
+            return self._tracer.trace(way.route, listing, links, weights, is_walked, *asked)
 
         def told(way: Way, shares: Floats, traced: Traced) -> Clues:
-            found = (shares * (traced.sizes > 0)).tolist(), traced.is_weak.tolist()
+            found = shares * (traced.sizes > 0), traced.is_weak, traced.named
             if part.path is None:
-                return Clues(part.label, *found, traced.named.tolist())
-            return Clues(way.spelling, *found, traced.named.tolist(), way, traced)
+                return Clues(part.label, *found)
+            return Clues(way.spelling, *found, way, traced.walks, traced.sizes)
 
-        traced = trace(way, weights)
+        traced = trace(way, weights, is_walked, whole)
         for short, fidelity in dict(self._translations(way.path)).items():
             # It earns what comes from those of the user's links that it also joins to the item.
             if short.steps[0].end == way.path.steps[0].end:
-                is_own = np.isin(nodes, one.first_hop(short.steps[0]).indices)
-                is_left = (shares == part.shares)[:, None]
-                joined = trace(self.way(short), traced.counts * is_own * is_left)
+                sizes = np.diff(starts)[listing.owners]
+                rows = np.arange(len(listing)).repeat(sizes)
+                own = batch.first_hop(short.steps[0])
+                is_own = np.isin(owners * own.shape[1] + nodes, cell_keys(own))
+                is_open = is_own[ranges(starts[listing.owners], sizes)] & (shares == whole)[rows]
+                joined = trace(self.way(short), traced.counts * is_open, False, whole)
                 rest = traced.counts - joined.counts
-                kept = rest.sum(axis=1) / traced.counts.sum(axis=1).clip(1e-300)
-                kept = np.where(joined.sizes, shares * kept, shares)
+                left, before = (np.bincount(rows, one, len(whole)) for one in (rest, traced.counts))
+                kept = np.where(joined.sizes, shares * (left / np.maximum(before, 1e-300)), shares)
                 clues = told(self.way(short), shares - kept, joined)
                 yield clues._replace(source=way.spelling, fidelity=fidelity)
                 shares, traced = kept, traced._replace(counts=rest)
-        if shares is not part.shares:
-            traced = trace(way, traced.counts)
+        if shares is not whole:
+            traced = trace(way, traced.counts, False, whole)
         yield told(way, shares, traced)
         for longer in map(self.way, part.longer):
             if not (shares := shares * (traced.sizes == 0)).any():
                 break
-            yield told(longer, shares, traced := trace(longer, weights))
+            yield told(longer, shares, traced := trace(longer, weights, is_walked, shares))
+
+    def attended(self, listing: Listing, parts: Sequence[Part]) -> Iterator[Clues]:
+        """The weights stand in the place of shares."""
+        by_path: dict[tuple[int, MetaPath], dict[int, Attended]] = {}
+        for row, every in enumerate(every for part in parts for every in part.attention or ()):
+            for place, one in enumerate(every):
+                by_path.setdefault((place, one.path), {})[row] = one
+        for (_, path), by_row in by_path.items():
+            weights, sizes = np.zeros(len(listing)), np.zeros(len(listing), int)
+            most = max(len(one.walks) for one in by_row.values())
+            walks = np.zeros((len(listing), most, len(path) + 1), np.int64)
+            for row, one in by_row.items():
+                weights[row], sizes[row] = one.weight, len(one.walks)
+                walks[row, : sizes[row]] = one.walks
+            own, way = np.column_stack([walks[:, 0, 1], np.full_like(sizes, NONE)]), self.way(path)
+            yield Clues(way.spelling, weights, np.zeros(len(own), bool), own, way, walks, sizes)
 
 
-def cited(part: Part, items: Ints, ratings: OwnRatings) -> Clues:
+def cited(listing: Listing, parts: Sequence[Part], shares: Floats, ratings: OwnRatings) -> Clues:
     """For a term with sources: the user's items that pull the way that the whole share does."""
-    nodes, weights = _sources(part)
-    favour, signs = ratings.favour(nodes), np.sign(part.shares)[:, None]
-    pulls = weights * signs * np.where(signs > 0, favour, 1) * (nodes != items[:, None])
-    clues, times = Clues(part.label, part.shares.tolist(), []), np.zeros(len(nodes))
-    own = []
-    for place, pull in enumerate(pulls):
-        times *= place % PAGE > 0
-        best = np.argsort(-(pull := pull * freshness(times)), kind="stable")[:2]
-        best = best[pull[best] > NEARLY * pull.max(initial=0)]
-        times[best] += 1
-        own.append(nodes[best].tolist())
-        clues.is_weak.append(bool((favour[best] < NEGLIGIBLE).any()))
-    return clues._replace(own=own)
+    own, is_weak = np.full((len(listing), 2), NONE), np.zeros(len(listing), bool)
+    for user, (part, first) in enumerate(zip(parts, listing.starts, strict=False)):
+        nodes, weights = _sources(part)
+        items, signs = listing.items[first : first + len(weights)], np.sign(part.shares)[:, None]
+        favour, times = ratings.favour(np.array(user), nodes), np.zeros(len(nodes))
+        pulls = weights * signs * np.where(signs > 0, favour, 1) * (nodes != items[:, None])
+        for place, pull in enumerate(pulls):
+            times *= place % PAGE > 0
+            best = np.argsort(-(pull := pull * freshness(times)), kind="stable")[:2]
+            best = best[pull[best] > NEARLY * pull.max(initial=0)]
+            times[best] += 1
+            own[first + place, : len(best)] = nodes[best]
+            is_weak[first + place] = (favour[best] < NEGLIGIBLE).any()
+    return Clues(parts[0].label, shares, is_weak, own)
 
 
-def _links(part: Part, one: UserBatch, way: Way) -> Links:
-    if part.sources is not None:
-        return _sources(part)
-    row = one.first_hop(way.path.steps[0], DEGREE_WEIGHTED)
-    return Links(row.indices, row.data)
+def _links(parts: Sequence[Part], batch: UserBatch, way: Way) -> list[Links]:
+    if parts[0].sources is not None:
+        return list(map(_sources, parts))
+    rows = batch.first_hop(way.path.steps[0], DEGREE_WEIGHTED)
+    return list(
+        map(Links, *(np.split(one, rows.indptr[1:-1]) for one in (rows.indices, rows.data)))
+    )
 
 
 def _sources(part: Part) -> Links:
@@ -130,4 +161,4 @@ def _sources(part: Part) -> Links:
     sizes = np.diff(part.sources.indptr)
     weights = np.zeros((len(sizes), len(nodes)))
     weights[np.arange(len(sizes)).repeat(sizes), columns] = part.sources.data
-    return Links(nodes, weights)
+    return Links(nodes, np.broadcast_to(weights, (len(part.shares), len(nodes))))

@@ -1,29 +1,32 @@
 """From the parts of a model's scores to reasons, with evidence and sentences."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
-from operator import call
+from functools import cached_property
+from itertools import accumulate, groupby
 from typing import Any
 
 import numpy as np
 
 from hinkit.core.arrays import Floats, Ints
 from hinkit.explain.evidence import Clues, Evidence, Translations, cited
+from hinkit.explain.listing import Listing
+from hinkit.explain.ordering import ordered
 from hinkit.explain.phrases import Phrases
 from hinkit.explain.ratings import OwnRatings, Ratings
 from hinkit.explain.reasons import Reason
 from hinkit.explain.records import Recommendation
-from hinkit.explain.templates import Templates, filled
-from hinkit.explain.term_sentences import OF_THE_ITEM, OF_THE_PAIR, TermSentences
-from hinkit.explain.tracing import NONE
-from hinkit.models.base import Attended, Part
+from hinkit.explain.telling import Teller
+from hinkit.explain.templates import Templates
+from hinkit.explain.term_sentences import OF_THE_ITEM, TermSentences
+from hinkit.models.base import Part
 from hinkit.models.user_batch import UserBatch
 from hinkit.network.view import View
 
-# A reason from the user's own links leads, if its share is at least this much of the largest.
-_WORTH_LEADING = 0.1
+# About so many items are explained together. Each takes a number for every link of its user.
+_ROWS = 512
+_NO_REASON = "Nothing in the network speaks for this item."
 
 
 class Explainer:
@@ -55,141 +58,109 @@ class Explainer:
 
     def recommendations(
         self,
-        one: UserBatch,
-        items: Ints,
-        scores: Floats,
-        parts: list[Part],
+        batch: UserBatch,
+        items: list[Ints],
+        scores: Sequence[Floats] | Floats,
+        parts: list[list[Part]],
         limit: int,
         in_full: bool = False,
         with_instances: bool = True,
     ) -> list[Recommendation]:
-        """One user's `items`, ranked as they stand, each with up to `limit` reasons.
+        """Each user's `items` in turn, ranked as they stand, each with up to `limit` reasons.
 
         Unless `in_full`, the remainder takes what is weak or counts against an item, if it has
         anything better. Either way the first reasons are the same.
         """
-        schema = self.view.schema
-        own = _UserReasons(self, one, items, parts if limit else [], with_instances)
-        user, records = self.phrases.ids[schema.user.code](int(one.users[0])), []
-        for place, (item, score) in enumerate(zip(items.tolist(), scores.tolist(), strict=True)):
-            item_id, name, _ = self.phrases.node(schema.item.code, item)
-            reasons = own.reasons(place, item, limit, in_full)
-            remainder = score - math.fsum([reason.share or 0 for reason in reasons])
-            note = "Nothing in the network speaks for this item." if limit and not reasons else None
-            ranked = user, item_id, name, place + 1, score
-            records.append(Recommendation(*ranked, reasons, remainder, note))
+        told: list[list[Reason]] = []
+        for run in _runs(items, parts):
+            listing = Listing(batch[run], items[run])
+            pieces = list(zip(*parts[run], strict=True)) if limit else []
+            told += self._reasons(listing, pieces, limit, in_full, with_instances)
+        schema, records, each = self.view.schema, [], iter(told)
+        users = map(self.phrases.ids[schema.user.code], batch.users.tolist())
+        node, code = self.phrases.node, schema.item.code
+        for user, own, own_scores in zip(users, items, scores, strict=True):
+            listed = zip(own.tolist(), own_scores.tolist(), each, strict=False)
+            for rank, (item, score, reasons) in enumerate(listed, 1):
+                rest = score - math.fsum([reason.share or 0 for reason in reasons])
+                note = _NO_REASON if limit and not reasons else None
+                item_id, name, _ = node(code, item)
+                records.append(
+                    Recommendation(user, item_id, name, rank, score, reasons, rest, note)
+                )
         return records
 
-
-class _UserReasons:
-    """One user, and the parts of their scores. `place` is an item's index in the parts."""
-
-    def __init__(
-        self,
-        explainer: Explainer,
-        one: UserBatch,
-        items: Ints,
-        parts: list[Part],
+    def _reasons(
+        self, listing: Listing, pieces: Sequence[Sequence[Part]], limit: int, in_full: bool,
         with_instances: bool,
-    ) -> None:
-        self._explainer, self._phrases = explainer, explainer.phrases
-        self._item_code, self._with_instances = one.view.schema.item.code, with_instances
-        self._ratings = OwnRatings(one, explainer.ratings if parts else None)
-        self._events = cache(lambda: one.events(one.view.schema.target).occasions())
-        self._names: dict[int, str] = {}
-        self._attention = [part.attention for part in parts if part.attention is not None]
-        self._clues: list[Clues] = []
-        named = np.full((len(items), 2), NONE)
-        for part in [] if self._attention else [part for part in parts if part.shares.any()]:
+    ) -> list[list[Reason]]:  # fmt: skip
+        """A piece is the same part of each user's scores."""
+        ratings = OwnRatings(listing.batch, self.ratings if pieces else None)
+        attended = [piece for piece in pieces if piece[0].attention is not None]
+        every = [clues for piece in attended for clues in self.evidence.attended(listing, piece)]
+        if not (every := every if attended else list(self._clues(listing, pieces, ratings))):
+            return [[] for _ in range(len(listing))]
+        teller = Teller(listing, self.phrases, self.terms, ratings, self.templates, with_instances)
+        places, counts = ordered(every, in_full, by_size=bool(attended))
+        # A walk that only circles back would repeat a sentence. The next reason takes its place.
+        for wanted in np.minimum(counts, limit), counts:
+            told = _distinct(teller, every, places, wanted)
+            if (np.array([*map(len, told)]) >= np.minimum(counts, limit)).all():
+                break
+        if attended:
+            return [
+                [replace(r, share=None, attention=r.share) for r in own[:limit]] for own in told
+            ]
+        return [own[:limit] for own in told]
+
+    def _clues(
+        self, listing: Listing, pieces: Sequence[Sequence[Part]], ratings: OwnRatings
+    ) -> Iterator[Clues]:
+        """The later pieces shun the items that the first one names."""
+        named = None
+        for piece in pieces:
+            part, shares = piece[0], np.concatenate([one.shares for one in piece], dtype=float)
+            if not shares.any():
+                continue
             if part.path or part.links:
-                self._clues += explainer.evidence.clues(part, one, items, self._ratings, named)
-                first = self._clues[0]
-                if first.traced and first.way and first.way.is_from_history:
-                    named = first.traced.named
+                first, *rest = self.evidence.traced(listing, piece, shares, ratings, named)
+                if piece is pieces[0] and first.way and first.way.is_from_history:
+                    named = first.own
+                yield from (first, *rest)
             elif part.sources is not None:
-                self._clues.append(cited(part, items, self._ratings))
+                yield cited(listing, piece, shares, ratings)
             else:
-                is_weak = explainer.terms.is_obscure[items] & (part.label in OF_THE_ITEM)
-                self._clues.append(Clues(part.label, part.shares.tolist(), is_weak.tolist()))
-        self._closeness = list(map(_closeness, self._clues))
+                is_weak = self.terms.is_obscure[listing.items] & (part.label in OF_THE_ITEM)
+                yield Clues(part.label, shares, is_weak)
 
-    def reasons(self, place: int, item: int, limit: int, in_full: bool) -> list[Reason]:
-        """What speaks for the item, what does so weakly, and what counts against it, by size."""
-        if self._attention:
-            attended = [one for by_item in self._attention for one in by_item[place]]
-            attended.sort(key=lambda one: -one.weight)
-            return [self._attention_reason(one, item) for one in attended[:limit]]
-        order = [
-            (2 if share < 0 else clues.is_weak[place], -abs(share), number)
-            for number, clues in enumerate(self._clues)
-            if (share := clues.shares[place])
+
+def _runs(items: list[Ints], parts: list[list[Part]]) -> Iterator[slice]:
+    """Users in a row whose scores have the same parts, and whose lists are not too long."""
+    kinds = [
+        [
+            (p.path, p.label, p.longer, p.links is None, p.sources is None, p.attention is None)
+            for p in own
         ]
-        order.sort()
-        good, lead = 0, 0
-        for is_poor, size, number in order:
-            if not is_poor and size <= _WORTH_LEADING * order[0][1]:
-                lead = good if self._closeness[number] > self._closeness[order[lead][2]] else lead
-            good += not is_poor
-        order[: lead + 1] = order[lead : lead + 1] + order[:lead]
-        told: dict[str, Reason] = {}
-        for _, _, number in order if in_full else order[: good or 1]:
-            if len(told) < limit:
-                # A walk that only circles back would repeat a sentence. The remainder takes it.
-                told.setdefault(*self._reason(self._clues[number], place, item))
-        return list(told.values())
-
-    def _attention_reason(self, attended: Attended, item: int) -> Reason:
-        way, walks = self._explainer.evidence.way(attended.path), attended.walks
-        clues = Clues(way.spelling, [1], [False], [walks[0][1:2]], way)
-        reason = self._reason(clues, 0, item, walks)[1]
-        return replace(reason, share=None, attention=attended.weight)
-
-    def _reason(
-        self, clues: Clues, place: int, item: int, walks: Sequence[list[int]] = ()
-    ) -> tuple[str, Reason]:
-        """After what it says in hinkit's own words, which no template changes."""
-        label, shares, _, owns, way, traced, source, fidelity = clues
-        share, own = shares[place], owns[place] if owns else []
-        if traced:
-            walks = traced.walks[
-                place, : traced.sizes[place] if self._with_instances else 1
-            ].tolist()
-        own = own[: way.sentences.room(walks[0]) if way else 2]
-        names = [self._names.get(node) or self._name(node) for node in own if node != NONE]
-        del own[len(names) :]
-        if way:
-            text, facts = way.sentences.tell(walks[0], names, *own[1:])
-        else:
-            text, facts = self._explainer.terms.tell(label, item, names, share > 0, self._events)
-        sentence = f"{self._phrases.title(item)}: {text}{'.' * (text[-1] != '.')}"
-        if way and share < 0:
-            sentence += " The model counts such links against it."
-        if templates := self._explainer.templates:
-            keys = (label, "other") if share > 0 else ("against",)
-            sentence = filled(templates, keys, facts | self._facts(item, own)) or sentence
-        cites = list(map(self._phrases.ids[self._item_code], own))
-        if way is None:
-            return text, Reason(None, share, sentence, [], cites, None, label)
-        instances = [list(map(call, way.ids, walk)) for walk in walks if self._with_instances]
-        told = label, share, sentence, instances, cites
-        return text, Reason(*told, source, None, None, source is not None, fidelity)
-
-    def _name(self, own: int) -> str:
-        name, ratings = self._phrases.node(self._item_code, own).label, self._explainer.ratings
-        if ratings and own in self._ratings.given:
-            name += f" ({self._ratings.given[own]:.3g}/{ratings.top:.3g})"
-        return self._names.setdefault(own, name)
-
-    def _facts(self, item: int, own: list[int]) -> dict[str, object]:
-        facts: dict[str, object] = {"item": self._phrases.node(self._item_code, item).name}
-        for number, suffix in zip(own, ("", "2"), strict=False):
-            facts[f"own{suffix}"] = self._phrases.node(self._item_code, number).name
-            if number in self._ratings.given:
-                facts[f"rating{suffix}"] = f"{self._ratings.given[number]:.3g}"
-        return facts
+        for own in parts
+    ]
+    pages, start = (rows // _ROWS for rows in accumulate(map(len, items))), 0
+    for _, run in groupby(zip(pages, kinds, strict=True)):
+        yield slice(start, start := start + len(list(run)))
 
 
-def _closeness(clues: Clues) -> int:
-    """2 for what the user did with this very item, and 1 for anything from their own links."""
-    is_direct = len(clues.way.path) == 1 if clues.way else clues.label in OF_THE_PAIR
-    return 2 if is_direct else clues.own is not None
+def _distinct(teller: Teller, every: list[Clues], places: Ints, wanted: Ints) -> list[list[Reason]]:
+    """Each row's first `wanted` reasons, less those that say what an earlier one did."""
+    is_told = places < wanted
+    texts: list[str] = []
+    reasons: list[Reason] = []
+    for clues, is_its in zip(every, is_told, strict=True):
+        if len(rows := is_its.nonzero()[0]):
+            said, told = teller.tell(clues, rows)
+            texts += said
+            reasons += told
+    rows = is_told.nonzero()[1]
+    order = np.lexsort((places[is_told], rows))
+    by_row: list[dict[str, Reason]] = [{} for _ in range(len(wanted))]
+    for row, number in zip(rows[order].tolist(), order.tolist(), strict=True):
+        by_row[row].setdefault(texts[number], reasons[number])
+    return [list(own.values()) for own in by_row]

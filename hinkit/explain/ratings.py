@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats, Ints
+from hinkit.explain.listing import cell_keys
 from hinkit.explain.phrases import Phrases
 from hinkit.explain.tracing import NEGLIGIBLE
 from hinkit.models.user_batch import UserBatch
@@ -41,19 +42,26 @@ class Ratings(NamedTuple):
 
 
 class OwnRatings:
-    """One user's, by item. The items of a visit have none."""
+    """Those of a few users, who go by their rows of a batch. The items of a visit have none."""
 
-    def __init__(self, one: UserBatch, ratings: Ratings | None) -> None:
-        self.given: dict[int, float] = {}
+    def __init__(self, batch: UserBatch, ratings: Ratings | None) -> None:
+        self._ratings = ratings
         if ratings:
-            row = one.rows_of(ratings.given)
-            self._items, self._levels = row.indices, row.data / ratings.top
-            self.given = dict(zip(row.indices.tolist(), row.data.tolist(), strict=True))
+            rows = batch.rows_of(ratings.given)
+            self._width = np.int64(rows.shape[1])
+            self._keys = np.append(cell_keys(rows), len(batch) * self._width)
+            self._values = np.append(rows.data, np.inf)
 
-    def favour(self, items: Ints) -> Floats:
-        """How good a witness each of the user's items is. One that they did not value is last."""
-        if not self.given:
+    def given(self, users: Ints, items: Ints) -> Floats:
+        """Infinite where there is none."""
+        if not self._ratings:
+            return np.full(items.shape, np.inf)
+        places = self._keys.searchsorted(keys := users * self._width + items)
+        return np.where(self._keys[places] == keys, self._values[places], np.inf)
+
+    def favour(self, users: Ints, items: Ints) -> Floats:
+        """How good a witness each of a user's items is. One that they did not value is last."""
+        if not self._ratings:
             return np.ones(len(items))
-        places = np.minimum(self._items.searchsorted(items), len(self._items) - 1)
-        levels = np.where(self._items[places] == items, self._levels[places], 1)
+        levels = np.minimum(self.given(users, items) / self._ratings.top, 1)
         return np.where(levels < VALUED, NEGLIGIBLE**2, levels)

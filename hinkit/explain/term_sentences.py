@@ -10,6 +10,7 @@ from hinkit.core.arrays import Floats, Ints
 from hinkit.explain import english
 from hinkit.explain.phrases import Phrases, Sentence
 from hinkit.explain.ratings import VALUED, Ratings
+from hinkit.explain.tracing import NONE
 from hinkit.network.events import Events
 from hinkit.network.schema import Step
 from hinkit.runtime.progress import DAY, counted, duration
@@ -31,18 +32,29 @@ class TermSentences:
         self._edges = self._view.edges(self._view.schema.target)
         self._users = self._view.degrees(self._target.flip())
         self._popularity = lru_cache(2**16)(self._of_item)
+        self.own_name = lru_cache(2**16)(self._own_name)
         self.is_obscure = self._users < _FEW
 
+    def _own_name(self, item: int, rating: float) -> str:
+        """One of the user's items, with its rating if that is finite."""
+        if item == NONE:
+            return ""
+        name = self._phrases.node(self._target.end.code, item).label
+        if self._ratings and math.isfinite(rating):
+            name += f" ({rating:.3g}/{self._ratings.top:.3g})"
+        return name
+
     def tell(
-        self, label: str, item: int, own: list[str], is_for: bool, events: Callable[[], Events]
-    ) -> Sentence:
-        """`own` names the user's items that weigh most in the term. `events` are their choices."""
+        self, label: str, item: int, names: str, own: int, is_for: bool,
+        events: Callable[[], Events],
+    ) -> Sentence:  # fmt: skip
+        """`names` has the `own` items that weigh most in the term. `events` are the user's."""
         effect = "counts in its favour" if is_for else "counts against it"
         if label in OF_THE_ITEM or label in OF_THE_PAIR:
             of_pair = self._times if label == "repeat" else self._due
             fact = self._popularity(item) if label in OF_THE_ITEM else of_pair(events(), item)
             return fact if is_for else Sentence(f"{fact.text}, which {effect}", fact.facts)
-        this, names, is_one = self._phrases.this, " and ".join(own), len(own) == 1
+        this, is_one = self._phrases.this, own == 1
         if own and label == "dislike":
             # Where pairs repeat, the term reads only the last value of each.
             values = "latest " * (self._edges.total is not None)

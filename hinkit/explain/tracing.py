@@ -12,9 +12,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from hinkit.core.arrays import Bools, Floats, Ints
-from hinkit.models.base import Links
+from hinkit.explain.listing import Listing
+from hinkit.explain.stacked import StackedSteps
 from hinkit.network.metapath import MetaPath
-from hinkit.network.view import DEGREE_WEIGHTED, View, damping
 from hinkit.paths.products import zero_block
 from hinkit.paths.simd import sum_into_row
 from hinkit.runtime.compiling import compiled
@@ -56,7 +56,7 @@ class _Search(NamedTuple):
 
 
 class Traced(NamedTuple):
-    """Each array has a row for each item."""
+    """Each array but the last has a row for each of a listing's."""
 
     # From different links, the best first. There are as many as `sizes` says.
     walks: Ints
@@ -65,28 +65,18 @@ class Traced(NamedTuple):
     named: Ints
     # Whether the first has a link with no favour, or an attribute that most items or users have.
     is_weak: Bools
-    # What each link adds.
+    # For each row in turn, what each of its user's links adds.
     counts: Floats
 
 
 class Tracer:
     """Threads can share one."""
 
-    def __init__(self, view: View) -> None:
-        steps, self._view, self._per_thread = view.schema.steps, view, local()
-        degrees = [view.degrees(step) for step in steps]
-        self._first_row = dict(zip(steps, np.cumsum([0, *map(len, degrees)]), strict=False))
-        damped = {s: damping(view.degrees(s), DEGREE_WEIGHTED[0]).astype("f4") for s in steps}
-        ends = [view.matrix(step).indices for step in steps]
-        weighed = zip(steps, degrees, ends, strict=True)
-        self._graph = (
-            np.concatenate([[0], *degrees]).cumsum(dtype=np.int64),
-            np.concatenate(ends, dtype=np.int32),
-            np.concatenate([damped[s].repeat(n) * damped[s.flip()][to] for s, n, to in weighed]),
-        )
+    def __init__(self, graph: StackedSteps) -> None:
+        self.graph, self._view, self._per_thread = graph, graph.view, local()
 
     def route(self, path: MetaPath) -> tuple[Ints, ...]:
-        schema, kinds, rows = self._view.schema, path.node_types, self._first_row
+        schema, kinds, rows = self._view.schema, path.node_types, self.graph.first_row
         return (
             np.array([*map([schema.user, schema.item, *schema.node_types].index, kinds), NONE]),
             # The flows start at the first place after the user's.
@@ -96,24 +86,29 @@ class Tracer:
         )
 
     def trace(
-        self, route: tuple[Ints, ...], user: int, links: Links, favour: Floats, items: Ints,
-        named: Ints,
+        self, route: tuple[Ints, ...], listing: Listing, links: tuple[Ints, Ints, Floats],
+        weights: Floats, is_walked: bool, is_wanted: Bools, named: Ints | None = None,
     ) -> Traced:  # fmt: skip
-        """Walks from the user's `links`. One revisits a node only if no other was found.
+        """Walks for the wanted rows. One revisits a node only if no other was found.
 
-        The links have a weight each, or else a row for each item with what they add to it. Those
-        that count most come first, times their `favour`, unless another trace has `named` them.
+        `links` has where each user's start, their nodes and their favour. If `is_walked` they have
+        a weight each, and otherwise `weights` are laid out as `Traced.counts`. The links that count
+        most come first, times their favour, unless another trace has `named` them.
         """
-        scratch, room, size = vars(self._per_thread), route[1][-1], len(items)
+        scratch, room, size = vars(self._per_thread), route[1][-1], len(listing)
         if "zeros" not in scratch or len(scratch["zeros"][1]) < room:
             scratch["zeros"] = zero_block(room, _LANES, np.float32), np.zeros(room)
-        walks = np.full((size, INSTANCES, len(route[3])), user)
-        counts = np.empty((size, len(links.nodes)))
-        counts[:] = links.weights
-        found = walks, np.zeros(size, np.int64), named.copy(), np.zeros(size, bool), counts
-        asked = links.nodes.astype(np.int64), favour, items.astype(np.int64)
+        walks = np.empty((size, INSTANCES, len(route[3])), np.int64)
+        walks[..., 0] = listing.batch.users[listing.owners, None]
+        cells = (links[0][1:] - links[0][:-1]) @ (listing.starts[1:] - listing.starts[:-1])
+        sizes, nobody = np.zeros(size, np.int64), np.full((size, 2), NONE)
+        found = walks, sizes, nobody.copy(), np.zeros(size, bool), np.zeros(cells)
+        graph = self.graph.indptr, self.graph.indices, self.graph.weights
+        asked = listing.starts, listing.items, is_wanted, *links, weights, is_walked
         # numba takes longer to read the type of a named tuple than to trace most walks.
-        _trace((*self._graph, *route, *scratch["zeros"]), *asked, links.weights.ndim == 1, found)
+        _trace(
+            (*graph, *route, *scratch["zeros"]), *asked, nobody if named is None else named, found
+        )
         return Traced(*found)
 
 
@@ -125,27 +120,40 @@ def freshness(cited: Floats) -> Floats:
 
 @compiled
 def _trace(
-    arrays: Any, nodes: Ints, favour: Floats, items: Ints, is_walked: bool, results: Any
-) -> None:
+    arrays: Any, row_starts: Ints, items: Ints, is_wanted: Bools, link_starts: Ints, links: Ints,
+    favours: Floats, weights: Floats, is_walked: bool, shunned: Ints, results: Any,
+) -> None:  # fmt: skip
     """The flows and the support are all zeros, before and after."""
-    search, found = _Search(*arrays), Traced(*results)
-    worth, cited, flows = np.empty(len(nodes)), np.zeros(len(nodes)), search.flows
+    search, found, cells = _Search(*arrays), Traced(*results), 0
+    flows, counts = search.flows, found.counts
     # Typed values, since numba would compile a function once for each literal.
     on, off = np.bool_(True), np.bool_(False)
-    for first in range(0, len(items), PAGE):
-        cited[:], page = 0, items[first : first + PAGE]
-        _mark(search, nodes, favour, page, on)
-        _sum_flows(search, nodes)
-        for row in range(first, first + len(page)):
-            counts, named = found.counts[row], found.named[row]
-            for link, node in enumerate(nodes):
-                flow = flows[node, row - first]
-                counts[link] *= flow if is_walked else np.float32(flow > 0)
-                is_named = node == named[0] or node == named[1]
-                worth[link] = counts[link] * favour[link] * freshness(cited[link])
-                worth[link] *= NEARLY if is_named else 1
-            _best_walks(search, found, row, items[row], nodes, favour, worth, cited)
-        _mark(search, nodes, favour, page, off)
+    for user in range(len(row_starts) - 1):
+        start, end = link_starts[user], link_starts[user + 1]
+        nodes, favour = links[start:end], favours[start:end]
+        worth, cited = np.empty(len(nodes)), np.empty(len(nodes))
+        for first in range(row_starts[user], row_starts[user + 1], PAGE):
+            cited[:], page = 0, items[first : min(first + PAGE, row_starts[user + 1])]
+            wanted = 0
+            for row in range(first, first + len(page)):
+                cells += len(nodes)
+                if not is_wanted[row]:
+                    continue
+                if (wanted := wanted + 1) == 1:
+                    _mark(search, nodes, favour, page, on)
+                    _sum_flows(search, nodes)
+                for link, node in enumerate(nodes):
+                    flow, cell = flows[node, row - first], cells - len(nodes) + link
+                    count = (
+                        weights[start + link] * flow if is_walked else weights[cell] * (flow > 0)
+                    )
+                    counts[cell], worth[link] = count, count * favour[link] * freshness(cited[link])
+                    worth[link] *= NEARLY if node in (shunned[row, 0], shunned[row, 1]) else 1
+                _best_walks(
+                    search, found, row, row - first, items[row], nodes, favour, worth, cited
+                )
+            if wanted:
+                _mark(search, nodes, favour, page, off)
     flows[search.layers[2] : max(search.layers[len(search.onward) - 1], 0)] = 0
 
 
@@ -180,11 +188,11 @@ def _sum_flows(search: _Search, nodes: Ints) -> None:
 
 @register_jitable
 def _best_walks(
-    search: _Search, found: Traced, row: int, item: int, nodes: Ints, favour: Floats,
-    worth: Floats, cited: Floats,
+    search: _Search, found: Traced, row: int, lane: int, item: int, nodes: Ints,
+    favour: Floats, worth: Floats, cited: Floats,
 ) -> None:  # fmt: skip
     walks, named, size = found.walks[row], found.named[row], 0
-    named[:], best, most = NONE, NONE, 0.0
+    best, most = NONE, 0.0
     for tried in range(_LINKS_TRIED + 1):
         link, highest = NONE, most * NEGLIGIBLE
         for other in range(len(worth)):
@@ -196,7 +204,7 @@ def _best_walks(
             break
         link, walk = best if gives_up else link, walks[size]
         walk[1], worth[link] = nodes[link], 0
-        if _follow(search, row % PAGE, walk, item, gives_up):
+        if _follow(search, lane, walk, item, gives_up):
             if size == 0:
                 named[0], most, found.is_weak[row] = walk[1], highest, favour[link] < NEGLIGIBLE
                 for place in range(1, len(walk)):

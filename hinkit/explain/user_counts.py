@@ -1,47 +1,54 @@
 """How many other users join two nodes of a walk. Sentences count them, and name none."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from hinkit.core.arrays import Ints, ranges
+from hinkit.core.arrays import Bools, Ints
+from hinkit.explain.stacked import StackedSteps
 from hinkit.network.schema import Step
-from hinkit.network.view import View
 from hinkit.runtime.compiling import compiled
 
 
 class UserCounter:
     """The users between the places `start` and `end` of a meta-path's walks."""
 
-    def __init__(self, view: View, steps: tuple[Step, ...], start: int, end: int) -> None:
-        self._start, self._end = start, end
-        self._onward = view.matrix(steps[start])
-        self._back = [view.matrix(step.flip()) for step in reversed(steps[start + 1 : end])]
+    def __init__(self, graph: StackedSteps, steps: tuple[Step, ...], start: int, end: int) -> None:
+        back = [graph.first_row[step.flip()] for step in reversed(steps[start + 1 : end])]
+        self._route = graph.indptr, graph.indices, graph.first_row[steps[start]], np.array(back)
+        self._places, self._users = (start, end), len(graph.view.network.users)
 
-    def count(self, walk: list[int], second: int | None = None) -> int:
-        """Those next to the start, or to a `second` one, who lead on to the end.
+    def counts(self, walks: Ints, seconds: Ints) -> Ints:
+        """Those next to each walk's start, or to a second one (if not negative), who lead on.
 
         The walk's own user is no go-between.
         """
-        reached, first = _row(self._back[0], walk[self._end]), walk[self._start]
-        for matrix in self._back[1:]:
-            starts, ends = (matrix.indptr[reached[reached != walk[0]] + n] for n in (0, 1))
-            reached = np.sort(matrix.indices[ranges(starts, ends - starts)])
-            reached = reached[np.diff(reached, prepend=-1) > 0]
-        both = first, first if second is None else second
-        return _count(self._onward.indptr, self._onward.indices, *both, reached, walk[0])
-
-
-def _row(matrix: csr_array, node: int) -> Ints:
-    return matrix.indices[matrix.indptr[node] : matrix.indptr[node + 1]]
+        counts = np.empty(len(walks), np.int64)
+        room = np.zeros(self._users, bool), np.empty((2, self._users + 1), np.int32)
+        _count(*self._route, *self._places, walks, seconds, *room, counts)
+        return counts
 
 
 @compiled
-def _count(indptr: Ints, users: Ints, first: int, second: int, reached: Ints, user: int) -> int:
-    count, a, b = 0, indptr[first], indptr[second]
-    for other in reached:
-        while a < indptr[first + 1] - 1 and users[a] < other:
-            a += 1
-        while b < indptr[second + 1] - 1 and users[b] < other:
-            b += 1
-        count += other != user and (users[a] == other or users[b] == other)
-    return count
+def _count(
+    indptr: Ints, indices: Ints, onward: int, back: Ints, start: int, end: int,
+    walks: Ints, seconds: Ints, is_reached: Bools, levels: Ints, counts: Ints,
+) -> None:  # fmt: skip
+    for row in range(len(walks)):
+        levels[0, 0], size = walks[row, end], 1
+        for step in range(len(back)):
+            nodes, reached, size = levels[step % 2, :size], levels[1 - step % 2], 0
+            for node in nodes:
+                is_reached[node if step else 0] = False
+            for node in nodes:
+                for edge in range(indptr[back[step] + node], indptr[back[step] + node + 1]):
+                    reached[size] = other = indices[edge]
+                    is_other = other != walks[row, 0]
+                    size += is_other & ~is_reached[other]
+                    is_reached[other] = is_other
+        count = 0
+        for node in (walks[row, start], seconds[row]):
+            for edge in range(indptr[onward + node], indptr[onward + node + 1] * (node >= 0)):
+                count += is_reached[indices[edge]]
+                is_reached[indices[edge]] = False
+        for other in levels[len(back) % 2, :size]:
+            is_reached[other] = False
+        counts[row] = count

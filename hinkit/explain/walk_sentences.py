@@ -5,66 +5,88 @@ a link, a node that two others share, or a count of the people in between. All w
 read alike, so its wording is made once, with blanks for the names and the counts.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import combinations
 from typing import NamedTuple
 
-from hinkit.explain.phrases import Phrases, Sentence
+import numpy as np
+
+from hinkit.core.arrays import Ints
+from hinkit.explain.phrases import Phrases
+from hinkit.explain.stacked import StackedSteps
 from hinkit.explain.user_counts import UserCounter
 from hinkit.network.metapath import MetaPath
 from hinkit.network.schema import Step
 
-# A blank's number stands between two of these.
-_BLANK = "\ue000"
-
-# The words for a blank, from a walk's nodes, its counts of people and the user's own items.
-_Filler = Callable[[list[int], list[int], str], str]
+# A blank stands between these, until any braces in the user's words have been doubled.
+_OPEN, _CLOSE = "\ue000", "\ue001"
+_AS_FORMAT = str.maketrans({"{": "{{", "}": "}}", _OPEN: "{", _CLOSE: "}"})
 
 
 class WalkSentences:
     """Tells the walks of one meta-path from a user to an item, to that user."""
 
-    def __init__(self, phrases: Phrases, path: MetaPath) -> None:
-        self._phrases, self._steps, steps = phrases, path.steps, path.steps
-        self._codes = [kind.code for kind in path.node_types]
+    def __init__(self, phrases: Phrases, graph: StackedSteps, path: MetaPath) -> None:
+        self._steps, steps, kinds = path.steps, path.steps, path.node_types
+        self._codes = [kind.code for kind in kinds]
         stretches, ends = _stretches(steps, phrases), (path.start, path.end)
         self._counters = [
-            UserCounter(phrases.view, steps, start, end)
+            UserCounter(graph, steps, start, end)
             for start, end in stretches
             if steps[start].end == path.start
         ]
         is_from_item = len(path) > 1 and steps[0].end == path.end
         self._room = is_from_item * (2 if stretches == [(0, 1), (1, 3)] else 1)
-        self._via = next((n for n, kind in enumerate(path.node_types) if kind not in ends), 0)
-        self._wordings: dict[tuple[int, ...], _Wording] = {}
-        self._shorter: dict[tuple[int, ...], WalkSentences] = {}
+        self._via = next((n for n, kind in enumerate(kinds) if kind not in ends), 0)
+        self._nodes = {
+            place: partial(phrases.node, kind.code)
+            for place, kind in enumerate(kinds[:-1])
+            if kind != path.start
+        }
+        alike = [(a, b) for a, b in combinations(range(len(kinds)), 2) if kinds[a] == kinds[b]]
+        self._alike = np.array(alike, np.intp).reshape(-1, 2).T
+        self._wording = cache(lambda *form: _Wording(phrases, steps, [*self._nodes], *form).text)
+        self._along = cache(lambda steps: WalkSentences(phrases, graph, MetaPath(steps)))
 
-    def room(self, walk: list[int]) -> int:
-        """How many of the user's own items its sentence can start from."""
-        return self._room if walk[1] != walk[-1] else 0
+    def room(self, walks: Ints) -> Ints:
+        """How many of the user's own items each one's sentence can start from."""
+        return self._room * (walks[:, 1] != walks[:, -1])
 
-    def tell(self, walk: list[int], own: list[str], second: int | None = None) -> Sentence:
-        """`own` names the item that it starts from, if any, and the `second` beside it."""
-        if len(set(walk)) < len(walk) and len(places := self._without_loops(walk)) < len(walk):
-            if places not in self._shorter:
-                steps = tuple(self._steps[place - 1] for place in places[1:])
-                self._shorter[places] = WalkSentences(self._phrases, MetaPath(steps))
-            return self._shorter[places].tell([walk[n] for n in places], own * (1 in places))
-        counts = [counter.count(walk, second) for counter in self._counters]
-        form = len(own), *[count == 1 for count in counts]
-        if form not in self._wordings:
-            self._wordings[form] = _Wording(self._phrases, self._steps, len(own), form[1:])
-        facts: dict[str, object] = {"people": counts[0]} if counts else {}
-        if self._via:
-            facts["via"] = self._phrases.node(self._codes[self._via], walk[self._via]).name
-        return Sentence(self._wordings[form].fill(walk, counts, " and ".join(own)), facts)
+    def tell(
+        self, walks: Ints, own: Ints, names: list[str]
+    ) -> tuple[list[str], Iterator[dict[str, object]]]:
+        """The sentences, and the facts in each that a template can use.
 
-    def _without_loops(self, walk: list[int]) -> tuple[int, ...]:
+        `own` has the item that each starts from and a second beside it, negative if there is none.
+        `names` has them in words.
+        """
+        counts = [counter.counts(walks, own[:, 1].copy()).tolist() for counter in self._counters]
+        nodes = {n: list(map(node, walks[:, n].tolist())) for n, node in self._nodes.items()}
+        alone = ([count == 1 for count in column] for column in counts)
+        wordings = map(self._wording, (own >= 0).sum(axis=1).tolist(), *alone)
+        texts, shorter = list(map(str.format, wordings, names, *nodes.values(), *counts)), {}
+        for row in dict.fromkeys(np.equal(*walks.T[self._alike]).nonzero()[1].tolist()):
+            places = self._without_loops(walks[row].tolist())
+            along = self._along(tuple(self._steps[place - 1] for place in places[1:]))
+            kept = np.where([1 in places, False], own[[row]], -1)
+            (texts[row],), shorter[row] = along.tell(walks[[row]][:, places], kept, [names[row]])
+
+        def facts(row: int) -> dict[str, object]:
+            if row in shorter:
+                return next(shorter[row])
+            people: dict[str, object] = {"people": counts[0][row]} if counts else {}
+            return people | ({"via": nodes[self._via][row].name} if self._via else {})
+
+        return texts, map(facts, range(len(texts)))
+
+    def _without_loops(self, walk: list[int]) -> list[int]:
         """The places to keep. A stretch that comes back to where it began has nothing to tell."""
         kept: dict[tuple[str, int], int] = {}
         for place, visit in enumerate(zip(self._codes, walk, strict=True)):
             first = kept.setdefault(visit, place)
             kept = {earlier: at for earlier, at in kept.items() if at <= first}
-        return tuple(kept.values())
+        return list(kept.values())
 
 
 def _stretches(steps: tuple[Step, ...], phrases: Phrases) -> list[tuple[int, int]]:
@@ -82,6 +104,10 @@ def _stretches(steps: tuple[Step, ...], phrases: Phrases) -> list[tuple[int, int
     return stretches
 
 
+def _blank(field: str) -> str:
+    return f"{_OPEN}{field}{_CLOSE}"
+
+
 class _Clause(NamedTuple):
     """`joined` says both the first clause and this one, where there is a shorter way to."""
 
@@ -93,27 +119,21 @@ class _Wording:
     """Step `n` leads from place `n` to the next.
 
     It starts from `own` of the user's items, and `alone` says which counts of people are 1.
+    `text` is a format of those items' names, the nodes at the `named` places, and the counts.
     """
 
     def __init__(
-        self, phrases: Phrases, steps: tuple[Step, ...], own: int, alone: tuple[int, ...]
+        self, phrases: Phrases, steps: tuple[Step, ...], named: list[int], own: int, *alone: bool
     ) -> None:
         self.phrases, self.steps, self.own = phrases, steps, own
-        self._counts = enumerate(alone)
-        self._fillers: list[_Filler] = []
+        self._named, self._counts = named, enumerate(alone, 1 + len(named))
         self._clauses: list[_Clause] = []
         for start, end in _stretches(steps, phrases):
             if steps[start].end == phrases.view.schema.user:
                 self._clauses.append(self._other_users(start, end))
             else:
                 self._clauses.append(self._shared(start) if end > start + 1 else self._link(start))
-        self._pieces = self._text().split(_BLANK)
-        self._blanks = [self._fillers[int(number)] for number in self._pieces[1::2]]
-
-    def fill(self, walk: list[int], counts: list[int], own: str) -> str:
-        pieces = self._pieces.copy()
-        pieces[1::2] = [blank(walk, counts, own) for blank in self._blanks]
-        return "".join(pieces)
+        self.text = self._text().translate(_AS_FORMAT)
 
     def _text(self) -> str:
         clauses = self._clauses
@@ -124,10 +144,6 @@ class _Wording:
             return ", and ".join(texts)
         return "; ".join(texts)
 
-    def _blank(self, filler: _Filler) -> str:
-        self._fillers.append(filler)
-        return f"{_BLANK}{len(self._fillers) - 1}{_BLANK}"
-
     def _name(self, place: int, reached_by: Step | None = None) -> str:
         phrases = self.phrases
         if place == 0:
@@ -135,14 +151,13 @@ class _Wording:
         if place == len(self.steps):
             return phrases.this
         if place == 1 and self.own and not self._clauses:
-            return self._blank(lambda _, __, own: own)
+            return _blank("0")
         if place == 1 and self.own == 2:
             return "one of them" if self.steps[1].end == phrases.view.schema.user else "them"
-        code = self.steps[place].start.code
+        number = 1 + self._named.index(place)
         if reached_by and (noun := phrases.noun_before(reached_by)):
-            name = self._blank(lambda walk, *_: phrases.node(code, walk[place]).name)
-            return f"the {noun} {name}"
-        return self._blank(lambda walk, *_: phrases.node(code, walk[place]).label)
+            return f"the {noun} {_blank(f'{number}.name')}"
+        return _blank(f"{number}.label")
 
     def _after_first(self, tail: str) -> str:
         return f"{self._clauses[0].text}, {tail}"
@@ -179,7 +194,7 @@ class _Wording:
     def _other_users(self, start: int, end: int) -> _Clause:
         phrases, (first, second, *rest) = self.phrases, self.steps[start:end]
         number, is_alone = next(self._counts)
-        count = self._blank(lambda _, counts, __: f"{counts[number]:,}")
+        count = _blank(f"{number}:,")
         subject, people = ("one", "person") if is_alone else ("many", "people")
         goal = self._name(end, self.steps[end - 1])
         for step in reversed(rest):

@@ -37,12 +37,12 @@ class UserBatch:
     def __len__(self) -> int:
         return len(self.users)
 
+    def __getitem__(self, span: slice) -> "UserBatch":
+        users = self.users[span]
+        return self if len(users) == len(self) else UserBatch(self.view, users)
+
     def blocks(self, size: int) -> list["UserBatch"]:
-        if len(self) <= size:
-            return [self]
-        return [
-            UserBatch(self.view, self.users[at : at + size]) for at in range(0, len(self), size)
-        ]
+        return [self[at : at + size] for at in range(0, len(self) or 1, size)]
 
     def first_hop(self, step: Step, exponents: Exponents = PLAIN) -> csr_array:
         """The rows of `view.matrix` for a step from the user type."""

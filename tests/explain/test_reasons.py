@@ -60,6 +60,24 @@ def test_reasons_sum_to_the_score_and_cite_real_walks(shop, model):
         assert_sound(shop, record)
 
 
+@pytest.mark.parametrize(
+    "asked", [{}, {"top": 23}, {"model": "ease"}, {"path": "UPBPCP"}, {"include_seen": True}]
+)
+def test_a_users_reasons_do_not_depend_on_who_else_is_asked_about(shop, asked):
+    def said(records):
+        return [[(r.sentence, r.instances, r.cites) for r in one.reasons] for one in records]
+
+    users = shop.network.users.ids.to_pylist()[:40]
+    alone = [record for user in users for record in shop.recommend(user, **asked)]
+    assert said(shop.recommend(users, **asked)) == said(alone)
+
+
+def test_braces_in_a_relations_phrase_stay_text():
+    rows = {replace(BOUGHT, phrase="{0} got"): [("ann", "a"), ("bo", "a"), ("bo", "{1}")]}
+    (record,) = explained(rows, [("UPUP", 1.0)], ["{1}"])
+    assert record.reasons[0].sentence.count("{0} got") == 2
+
+
 def test_every_meta_path_of_a_tangled_schema_is_explained(tmp_path):
     rng = np.random.default_rng(0)
     rows = {
@@ -117,7 +135,7 @@ def test_a_translation_earns_what_comes_from_the_items_that_it_joins():
     for user, (scores, carried) in enumerate(
         zip(own @ counts, own @ (counts * (joins > 0)), strict=True)
     ):
-        asked = UserBatch(view, np.array([user])), items, scores, [Part(scores, long)]
+        asked = UserBatch(view, np.array([user])), [items], [scores], [[Part(scores, long)]]
         for record, expected in zip(
             explainer.recommendations(*asked, 3, True), carried, strict=True
         ):
@@ -165,9 +183,9 @@ def test_a_path_with_no_walk_is_no_reason_and_a_negative_share_says_so():
     ]
     (record,) = Explainer(view, lambda path: {}).recommendations(
         UserBatch(view, np.array([0])),
-        view.network.items.find(["stove"]),
-        np.array([3.0]),
-        parts,
+        [view.network.items.find(["stove"])],
+        np.array([[3.0]]),
+        [parts],
         3,
     )
     assert [reason.sentence for reason in record.reasons] == [
@@ -185,7 +203,12 @@ def explained(rows, parts, items, in_full=False):
         return Part(np.full(len(items), share), path, source, **fields)
 
     ann, numbers = view.network.users.find(["ann"]), view.network.items.find(items)
-    asked = UserBatch(view, ann), numbers, np.full(len(items), 9.0), [part(*one) for one in parts]
+    asked = (
+        UserBatch(view, ann),
+        [numbers],
+        np.full((1, len(items)), 9.0),
+        [[part(*one) for one in parts]],
+    )
     return Explainer(view, lambda path: {}).recommendations(*asked, 9, in_full)
 
 
@@ -235,7 +258,9 @@ def test_a_longer_path_tells_a_share_that_the_short_one_cannot():
     ann = UserBatch(view, view.network.users.find(["ann"]))
     items = view.network.items.find(["stove", "kite"])
     parts = [Part(np.ones(2), short, longer=(long,))]
-    records = Explainer(view, lambda path: {}).recommendations(ann, items, np.ones(2), parts, 3)
+    records = Explainer(view, lambda path: {}).recommendations(
+        ann, [items], [np.ones(2)], [parts], 3
+    )
     assert [[r.path for r in record.reasons] for record in records] == [["UPUP"], ["UPUPUP"]]
 
 

@@ -4,10 +4,12 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from hinkit.explain.listing import Listing
 from hinkit.explain.phrases import Phrases
+from hinkit.explain.stacked import StackedSteps
 from hinkit.explain.tracing import NONE, PAGE, Tracer
 from hinkit.explain.walk_sentences import WalkSentences
-from hinkit.models.base import Links
+from hinkit.models.user_batch import UserBatch
 from hinkit.network.metapath import list_metapaths
 from hinkit.network.notation import parse_path
 from hinkit.network.view import DEGREE_WEIGHTED, View
@@ -21,15 +23,17 @@ def revisits(path, walk):
 
 def trace(tracer, view, path, user, items):
     row = view.matrix(path.steps[0], DEGREE_WEIGHTED)[[user]]
-    named = np.full((len(items), 2), NONE)
-    asked = Links(row.indices, row.data), np.ones(row.nnz), np.asarray(items), named
-    return row.indices, tracer.trace(tracer.route(path), user, *asked)
+    listing = Listing(UserBatch(view, np.array([user])), [np.asarray(items)])
+    links = row.indptr.astype(np.int64), row.indices.astype(np.int64), np.ones(row.nnz)
+    asked = listing, links, row.data.astype(float), True, np.ones(len(items), bool)
+    traced = tracer.trace(tracer.route(path), *asked)
+    return row.indices, traced._replace(counts=traced.counts.reshape(len(items), row.nnz))
 
 
 def cases(seed, relations, length):
     """Each meta-path and pair: every walk between them, those traced, and each link's count."""
     view = View(random_network(seed, relations, size=5, density=0.4))
-    tracer = Tracer(view)
+    tracer = Tracer(StackedSteps(view))
     for path in list_metapaths(view.schema, length, min_length=1):
         every = list_walks(view, path, DEGREE_WEIGHTED)
         for user in range(5):
@@ -72,7 +76,8 @@ def test_no_sentence_names_a_user_and_every_count_of_people_is_true():
     for view, path, every, traced, _ in cases(2, TANGLED, 4):
         is_user = [kind == view.schema.user for kind in path.node_types]
         for walk in traced:
-            sentence = WalkSentences(Phrases(view), path).tell(walk, []).text
+            sentences = WalkSentences(Phrases(view), StackedSteps(view), path)
+            (sentence,), _ = sentences.tell(np.array([walk]), np.full((1, 2), NONE), [""])
             assert not re.search(r"\bu\d", sentence)
             if revisits(path, walk) or sum(is_user[1:]) != 1:
                 continue
@@ -95,5 +100,5 @@ def test_the_attribute_named_is_one_that_many_of_the_users_items_have():
     made_by = [(item, brand) for brand, items in brands.items() for item in (*items, "new")]
     view = View(network_of({BOUGHT: [("ann", item) for item in own], MADE_BY: made_by}))
     path = parse_path("UPBP", view.schema)
-    _, traced = trace(Tracer(view), view, path, 0, view.network.items.find(["new"]))
+    _, traced = trace(Tracer(StackedSteps(view)), view, path, 0, view.network.items.find(["new"]))
     assert view.network.nodes[MADE_BY.target].ids_of(traced.walks[0, :, 2]) == ["Favourite"] * 3

@@ -6,7 +6,9 @@ import pytest
 from hinkit.explain.path_sentences import describe_path
 from hinkit.explain.phrases import Phrases
 from hinkit.explain.ratings import Ratings
+from hinkit.explain.stacked import StackedSteps
 from hinkit.explain.term_sentences import TermSentences
+from hinkit.explain.tracing import NONE
 from hinkit.explain.walk_sentences import WalkSentences
 from hinkit.models.user_batch import UserBatch
 from hinkit.network.notation import parse_path
@@ -49,8 +51,9 @@ def told(rows, text, *ids, second=None):
     path = parse_path(text, view.schema)
     walk = [int(view.network.numbers(k, [i])[0]) for k, i in zip(path.node_types, ids, strict=True)]
     own = [ids[1], second] if second else []
-    more = view.network.items.find(own[1:]).tolist()
-    return WalkSentences(Phrases(view), path).tell(walk, own, *more).text
+    numbers = np.array([view.network.items.find(own) if own else [NONE, NONE]], np.int64)
+    sentences = WalkSentences(Phrases(view), StackedSteps(view), path)
+    return sentences.tell(np.array([walk]), numbers, [" and ".join(own)])[0][0]
 
 
 @pytest.mark.parametrize(
@@ -162,7 +165,7 @@ def fact(label, rows, name="WATCHED"):
     view = View(network_of({replace(WATCHED, name=name): rows}))
     ann, phrases = UserBatch(view, view.network.users.find(["Ann"])), Phrases(view)
     (heat,), events = view.network.items.find(["Heat"]), ann.events(view.schema.target).occasions
-    return TermSentences(phrases, Ratings.of(phrases)).tell(label, heat, [], True, events).text
+    return TermSentences(phrases, Ratings.of(phrases)).tell(label, heat, "", 0, True, events).text
 
 
 def test_popularity_counts_people_and_gives_only_a_good_mean():
