@@ -203,3 +203,11 @@ def test_published_counts(load, data, name, users, items, pairs):
     network, report = load(name, folder=data)
     found = (len(network.users), len(network.items), len(network.edges[network.schema.target]))
     assert (found, report.warnings) == ((users, items, pairs), [])
+
+
+def test_lastfm_has_tags_that_name_no_user_only_as_a_known_leak(load, tmp_path):
+    for name in ("user_artist", "user_user(original)", "artist_tag"):
+        (tmp_path / f"{name}.dat").write_text("1\t2\t3\n")
+    plain, paper = (load(name, folder=tmp_path)[0] for name in ("hin-lastfm", "hin-lastfm-paper"))
+    assert (len(plain.edges), plain.conventions.leak) == (2, None)
+    assert len(paper.edges) == 3 and "overstated" in paper.conventions.leak

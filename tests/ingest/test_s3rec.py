@@ -16,7 +16,7 @@ def test_a_position_is_a_time(tmp_path, recipe, stem):
     events = kit.network.interactions
     assert events.time.tolist() == [2, 3, 1, 1, 2]
     assert not events.has_dates
-    assert [len(edges) for edges in kit.network.edges.values()] == [5, 3]
+    assert [len(edges) for edges in kit.network.edges.values()] == [5, 3][: 1 + (stem == "Beauty")]
 
     attributes.write_text("[")
     with pytest.raises(InputError, match="damaged"):

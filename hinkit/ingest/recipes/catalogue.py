@@ -40,7 +40,8 @@ def read_recipe(name: str) -> dict[str, Any]:
     if "extends" not in content["recipe"]:
         return content
     base = read_recipe(content["recipe"]["extends"])
-    return base | {part: base[part] | content[part] for part in ("nodes", "relations")}
+    joined = {part: base[part] | content[part] for part in ("nodes", "relations")}
+    return base | content | joined | {"recipe": base["recipe"]}
 
 
 def recipe_origin(name: str, given: Path | None) -> Origin:

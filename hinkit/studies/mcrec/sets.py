@@ -47,7 +47,7 @@ SETS = {
     ),
     "lastfm": DataSet(
         "LastFM",
-        "hin-lastfm",
+        "hin-lastfm-paper",
         ("HAS_TAG",),
         ("UATA", "UAUA", "UUUA", "UUA"),
         neighbours=10,
