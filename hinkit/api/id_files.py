@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec.structs import replace
 
 from hinkit.core.arrays import Ints
 from hinkit.errors import InputError
 from hinkit.ingest.report import examples
 from hinkit.ingest.tables.columns import EmptyFileError, Table
+from hinkit.ingest.tables.formats import parts_of
 from hinkit.ingest.tables.layout import Layout
 from hinkit.ingest.tables.reading import read_table
 from hinkit.network.columns import UNKNOWN, Nodes
@@ -28,7 +30,10 @@ def numbers_in_file(
     # The first that the file has wins.
     headings = [*network.id_columns.get(kind.name, ()), *usual, "id"]
     try:
-        ids = _under_a_heading(path, headings)
+        if len(parts := parts_of(path.expanduser())) > 1:
+            ids = _in_one_part(path, parts, headings)
+        else:
+            ids = _under_a_heading(path, headings, Layout())
         if ids is None:
             ids = _without_a_heading(path, nodes, headings[0])
     except EmptyFileError:
@@ -45,10 +50,22 @@ def numbers_in_file(
     return numbers[numbers != UNKNOWN]
 
 
-def _under_a_heading(path: Path, headings: list[str]) -> pa.Array | None:
+def _in_one_part(path: Path, parts: dict[str, Layout], headings: list[str]) -> pa.Array:
+    """Orders, stock and withdrawn items all have ids, and to guess would invert a rule."""
+    read = {name: _under_a_heading(path, headings, layout) for name, layout in parts.items()}
+    found = {name: ids for name, ids in read.items() if ids is not None}
+    if len(found) != 1:
+        raise InputError(
+            f"The ids in {str(path)!r} could be in {' or '.join(map(repr, found or parts))}. "
+            f"Save the right one as a file of its own, with the heading {headings[0]!r}."
+        )
+    return found.popitem()[1]
+
+
+def _under_a_heading(path: Path, headings: list[str], layout: Layout) -> pa.Array | None:
     # What is wrong with a file shows again when it is read without a header.
     with suppress(InputError):
-        table = read_table(path, headings, Layout(header=True))
+        table = read_table(path, headings, replace(layout, header=True))
         found = [heading for heading in headings if heading in table]
         # A word further down, such as "item", may be an id or a note.
         if found and not table.skipped["above the header"]:

@@ -1,5 +1,8 @@
 """Files of ids, as `--allow` and `--deny` take them."""
 
+import sqlite3
+from contextlib import closing
+
 import pandas as pd
 import pytest
 
@@ -61,3 +64,23 @@ def test_other_formats(read, tmp_path):
     assert read('{"sku": 3, "stock": 1}\n{"sku": "p4"}\n', "ids.jsonl") == (["3", "p4"], 0)
     pd.DataFrame({"code": [901, 2]}).to_feather(tmp_path / "ids.arrow")
     assert read(None, "ids.arrow") == (["2"], 1)
+
+
+@pytest.mark.parametrize("name", ["shop.db", "shop.xlsx"])
+def test_of_several_tables_none_is_guessed(read, tmp_path, name):
+    def save(**tables):
+        (path := tmp_path / name).unlink(missing_ok=True)
+        is_database = name.endswith("db")
+        with closing(sqlite3.connect(path)) if is_database else pd.ExcelWriter(path) as file:
+            for title, columns in tables.items():
+                frame = pd.DataFrame(columns)
+                if is_database:
+                    frame.to_sql(title, file, index=False)
+                else:
+                    frame.to_excel(file, sheet_name=title, index=False)
+
+    save(notes={"text": ["1"]}, stock={"sku": ["p4"]})
+    assert read(None, name) == (["p4"], 0)
+    save(orders={"id": [1], "sku": ["3"]}, stock={"sku": ["p4"]})
+    with pytest.raises(InputError, match="could be in 'orders' or 'stock'"):
+        read(None, name)

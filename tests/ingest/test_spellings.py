@@ -203,11 +203,11 @@ def test_two_stray_quotes_swallow_no_rows(load, gap, between):
     assert len(load("t.txt", user="u", item="i", quotes=True)[0].items) == 2
 
 
-def test_among_many_texts_of_several_lines_one_like_rows_gets_a_warning(load):
+def test_among_many_texts_of_several_lines_one_like_rows_is_not_passed_over(load):
     text = "u,i,review\n" + 'a,x,"Good.\nVery good."\n' * 9 + 'b,y,"Good.\nDry, light, cheap."\n'
-    network, report = load("t.csv", {"t.csv": text}, user="u", item="i")
-    assert len(network.interactions) == 10
-    assert "may be rows, as at line 20" in report.warnings[0]
+    with pytest.raises(InputError, match="line 20 runs over lines"):
+        load("t.csv", {"t.csv": text}, user="u", item="i")
+    assert len(load("t.csv", user="u", item="i", quotes=True)[0].interactions) == 10
 
 
 @pytest.mark.parametrize("title", [r'"12\" single"', r'"12\"; single"', r'"single, 12\""'])

@@ -28,7 +28,7 @@ def read_rows(text: Text, bare: Table, wanted: Sequence[ColumnName]) -> Table:
     """`bare` has the header and no rows."""
     rows = _Rows(text, bare, wanted)
     cells, is_long = rows.parse()
-    rows.mended.update(text.stray_quotes(cells, rows.usual))
+    text.refuse_stray_quotes(cells, rows.usual)
     skipped, choice = Counter[str](), text.layout.extra_fields
     kept: Ints | range = range(len(cells))
     if long_rows := int(is_long.sum()):

@@ -11,8 +11,8 @@ from hinkit.ingest.tables.columns import Table
 from hinkit.ingest.tables.delimited import read_delimited
 from hinkit.ingest.tables.json_lines import read_json_lines
 from hinkit.ingest.tables.layout import ColumnName, Layout
-from hinkit.ingest.tables.sheets import read_sheet
-from hinkit.ingest.tables.sqlite import read_sqlite
+from hinkit.ingest.tables.sheets import read_sheet, sheet_names
+from hinkit.ingest.tables.sqlite import read_sqlite, table_names
 
 # It gets the file, its name for messages, the columns that will be asked for, and the layout.
 Reader = Callable[[Path, str, Sequence[ColumnName], Layout], Table]
@@ -45,7 +45,7 @@ def read_file(path: Path, wanted: Sequence[ColumnName], layout: Layout) -> Table
     """A file of no known format is taken for delimited text."""
     name, ending = repr(str(path)), inner_ending(path)
     require_file(path, folder_too=ending in PARQUET)
-    reader = _by_signature(path) or (READERS | _IF_NAMED).get(ending, read_delimited)
+    reader = _reader_of(path)
     is_text = reader in (read_delimited, read_json_lines)
     if ending in _NO_TABLES or (path.suffix.lower() == ".gz" and not is_text):
         raise InputError(
@@ -61,6 +61,18 @@ def refuse_query(name: str, layout: Layout) -> None:
     """To ignore it would load the rows that it was meant to leave out."""
     if layout.query is not None:
         raise InputError(f"A query needs a SQLite file, and {name} is none. Use a filter.")
+
+
+def parts_of(path: Path) -> dict[str, Layout]:
+    """By name, how to read each table of a database or each sheet of a spreadsheet."""
+    reader = _reader_of(path) if path.is_file() else None
+    if reader is read_sqlite:
+        return {name: Layout(table=name) for name in table_names(path)}
+    return {name: Layout(sheet=name) for name in sheet_names(path)} if reader is read_sheet else {}
+
+
+def _reader_of(path: Path) -> Reader:
+    return _by_signature(path) or (READERS | _IF_NAMED).get(inner_ending(path), read_delimited)
 
 
 def _by_signature(path: Path) -> Reader | None:

@@ -19,8 +19,6 @@ from hinkit.ingest.tables.layout import HEAD_ROWS, Layout
 
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _NO_QUOTES = "set quotes = false (for a flat table, --no-quotes)"
-# Among reviews that span lines, a few look like rows by chance.
-_CHANCE_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -109,16 +107,15 @@ class Text:
             return self._holds(r"(?:\A|[ \r\n]) ")
         return self.has_quotes and b' "' in self.data and not self.is_plain
 
-    def stray_quotes(self, cells: pa.Table, width: int) -> dict[str, int]:
+    def refuse_stray_quotes(self, cells: pa.Table, width: int) -> None:
         """A quote at the start of one title and at the end of another joins all between them.
 
-        That is valid CSV, and shows only in that each line is `width` fields wide. It is refused,
-        or counted under its reason where it may be chance.
+        That is valid CSV, and shows only in that each line is `width` fields wide.
         """
         if not self.has_quotes or self.layout.quotes or self._lines() <= len(cells):
-            return {}
+            return
         has_break = [mask(pc.match_substring_regex(each, "[\r\n]")) for each in cells.columns]
-        spanning, doubtful = np.flatnonzero(np.any(has_break, axis=0)), []
+        spanning = np.flatnonzero(np.any(has_break, axis=0))
         for number, row in zip(spanning, cells.take(spanning).to_pylist(), strict=True):
             fields = [cell if LINE_BREAK.search(cell) else "x" for cell in row.values()]
             whole = self.separator.join(fields + [""] * (width - len(row)))
@@ -126,15 +123,8 @@ class Text:
             # If the quote ends in a later column, the row has been filled up with blanks.
             last = sizes and sizes[-1] > width and not [*row.values()][-1]
             if sizes.count(width) + bool(last) > max(1, len(sizes) / 2):
-                doubtful.append(int(number))
-        if not doubtful:
-            return {}
-        line = self.record(doubtful[0])[0]
-        if len(doubtful) >= _CHANCE_SHARE * len(spanning):
-            raise InputError(
-                f"A quote in {self.name}, line {line} runs over lines that look like rows."
-                f"{self.escape_advice()} If they are rows, {_NO_QUOTES}; if they are one field, "
-                "set quotes = true (--quotes)."
-            )
-        reason = f"a quoted field whose lines may be rows, as at line {line} (if so, {_NO_QUOTES})"
-        return {reason: len(doubtful)}
+                raise InputError(
+                    f"A quote in {self.name}, line {self.record(int(number))[0]} runs over lines "
+                    f"that look like rows.{self.escape_advice()} If they are rows, {_NO_QUOTES}; "
+                    "if they are one field, set quotes = true (--quotes)."
+                )

@@ -65,6 +65,14 @@ def read_sheet(path: Path, name: str, wanted: Sequence[ColumnName], layout: Layo
     )
 
 
+def sheet_names(path: Path) -> list[str]:
+    """Of those that hold anything. What is wrong with a file shows when it is read."""
+    with suppress(CalamineError), path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
+        return [sheet for sheet in book.sheet_names if book.get_sheet_by_name(sheet).height]
+    return []
+
+
 def _choose_sheet(book: CalamineWorkbook, name: str, wanted: Sequence[ColumnName]) -> str:
     if len(book.sheet_names) == 1:
         return book.sheet_names[0]

@@ -40,6 +40,11 @@ def read_sqlite(path: Path, name: str, wanted: Sequence[ColumnName], layout: Lay
         raise InputError(f"SQLite cannot read {name}: {str(error).rstrip('.')}. {remedy}") from None
 
 
+def table_names(path: Path) -> list[str]:
+    listing = read_sqlite(path, repr(str(path)), (), Layout(query=_TABLES))
+    return listing["name"].cells.to_pylist()
+
+
 def _choose_table(
     database: sqlite3.Connection, name: str, wanted: Sequence[ColumnName], stated: str | None
 ) -> str:
