@@ -1,2 +1,2 @@
 MATCH (note:HinkitPush) WHERE note.hinkit IS NOT NULL
-RETURN properties(note), COUNT { (:HinkitMetaPath)-[:HINKIT_TRANSLATES_TO]->() }
+RETURN note.network, COUNT { (:HinkitMetaPath)-[:HINKIT_TRANSLATES_TO]->() }

@@ -42,10 +42,10 @@ def push(
     seed: int | None = None,
     clear: bool = False,
 ) -> Pushed:
-    """Write the mined translations and users' lists into Neo4j, in place of all pushed before.
+    """Write the mined translations and users' lists into Neo4j, in place of those pushed before.
 
     Args:
-        users: Only these, given as for `recommend`. By default everyone.
+        users: Only these, given as for `recommend`. The others keep their lists. By default all.
         top: Items for each user.
         reasons: Reasons for each item.
         model: A recommender, by name or as `module:Class`. By default `blend`.
@@ -94,7 +94,8 @@ def push(
 
             if not record.sightings:
                 pusher.register_labels()
-            picks = pusher.replace(note, pairs, lists())
+            only = None if users is None else view.network.users.ids_of(batch.users)
+            picks = pusher.replace(note, pairs, lists(), only)
             _verify_after_writing(project)
     return Pushed(record.address.uri, len(pairs), picks)
 
@@ -170,6 +171,9 @@ def _guide(
     named = None if user is None else view.network.numbers(view.schema.user, [as_id(user)])[0]
     number = typical_user(view) if named is None else int(named)
     pushed = last_push(store, view.schema, users.ids_of([number])[0])
+    if pushed and named is None and users.ids_of([number])[0] not in pushed.firsts:
+        number = typical_user(view, pushed.firsts)
+        pushed = last_push(store, view.schema, users.ids_of([number])[0])
     note = Note(model=model_name(model, None))
     if pushed is None:
         log.info("The guide's last two pages are empty until you run `hinkit push`.")
@@ -181,8 +185,6 @@ def _guide(
     # A `module:Class` is imported only on the user's word, and never on the database's.
     if pushed and pushed.note.model in (MODELS if model is None else [model]):
         note = pushed.note
-    if pushed and named is None:
-        number = typical_user(view, pushed.firsts)
     pair, ids = _comparison(project, path), users.ids_of([number])
     picks = recommend(project, ids, top=1, model=note.model, path=note.path, seed=note.seed)
     pick, source = picks[0] if picks else None, project.record.source

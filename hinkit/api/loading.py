@@ -20,6 +20,7 @@ def load(
     folder: str | Path | None = None,
     frames: Mapping[str, Frame] | None = None,
     neo4j: str | None = None,
+    replace: bool = False,
     user: str | int | None = None,
     item: str | int | None = None,
     time: str | int | None = None,
@@ -62,6 +63,7 @@ def load(
         frames: Frames that stand in for files, by the names that the manifest gives them.
         neo4j: The URI of a server to store the graph in or, if the manifest names labels, to read
             it from. By default `NEO4J_URI`.
+        replace: Delete a network that another workspace loaded into that server.
         user: The column of user ids.
         item: The column of item ids.
         time: The column of dates or times.
@@ -101,7 +103,7 @@ def load(
         InputError: The source cannot be read, or the workspace cannot be written to.
     """
     flat = {key: given for key, given in locals().items() if given is not None}
-    for key in ("project", "source", "folder", "frames", "neo4j"):
+    for key in ("project", "source", "folder", "frames", "neo4j", "replace"):
         flat.pop(key, None)
 
     from hinkit.ingest.load import load_with_rows
@@ -113,7 +115,7 @@ def load(
     if graph.record:
         project.workspace.replace_network(network, described, graph.adopt)
     else:
-        project.replace_network(network, described, neo4j, rows)
+        project.replace_network(network, described, neo4j, rows, replace)
     summary = info(project)
     for warning in [*report.warnings, summary.store_problem]:
         if warning:

@@ -105,10 +105,12 @@ class Project:
         return [view.fingerprint, *takewhile(lambda one: any_schema or one != NEW_SCHEMA, earlier)]
 
     def replace_network(
-        self, network: Network, source: str, neo4j: str | None, rows: KeptRows | None = None
+        self, network: Network, source: str, neo4j: str | None, rows: KeptRows | None, replace: bool
     ) -> None:
         """Make `network` the workspace's, in Neo4j if `neo4j` or else `NEO4J_URI` names one."""
-        build = partial(build_store, self.workspace, network, source, chosen_address(neo4j))
+        build = partial(
+            build_store, self.workspace, network, source, chosen_address(neo4j), replace
+        )
         self.workspace.replace_network(network, source, build, rows)
 
     def store(self, timeout: float = TIMEOUT_SECONDS) -> Store:

@@ -60,7 +60,7 @@ def _tour(project: Project, seed: int, workspace: str | None) -> Tour:
 
     shop = demo_shop(seed)
     # Not through `load`, which would honour NEO4J_URI.
-    embedded = partial(build_store, project.workspace, shop, SOURCE, None)
+    embedded = partial(build_store, project.workspace, shop, SOURCE, None, False)
     project.workspace.replace_network(shop, SOURCE, embedded)
     with _recommending_beside(project, seed):
         mined = mine_pairs(project, seed=seed)

@@ -167,7 +167,7 @@ class Guide:
 
     def _agreement(self, pushed: LastPush) -> str:
         model, first = pushed.note.name, pushed.firsts.get(self._id)
-        text = f"hinkit push wrote these lists with the model {model}."
+        text = f"hinkit push wrote the list below with the model {model}."
         if first is None:
             return f"{text} It wrote none for {self._who}."
         if model != self.model:

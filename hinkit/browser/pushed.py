@@ -8,7 +8,7 @@ from hinkit.store.store import Store
 
 
 class Note(msgspec.Struct, frozen=True):
-    """What a push was made from. `network` is None while it is incomplete."""
+    """What a pushed list was made from. `network` is None while a push is incomplete."""
 
     network: str | None = None
     model: str | None = None
@@ -29,15 +29,15 @@ class LastPush(msgspec.Struct, frozen=True):
 
 
 def last_push(store: Store, schema: Schema, user: str) -> LastPush | None:
-    """If `user` has a list, it is among the `firsts`."""
+    """If `user` has a list, it is among the `firsts`, and the note is that list's."""
     if not (rows := store.run(Query(fill("push/pushed")))):
         return None
-    (note, translations), *_ = rows
+    (network, translations), *_ = rows
     users, items = (store.naming.nodes[kind.name] for kind in (schema.user, schema.item))
     text = fill(
         "push/firsts", label=quote(users.label), id=quote(users.id), item_id=quote(items.id)
     )
     firsts = store.run(Query(text, {"user": user}))
-    if firsts:
-        note["model"] = firsts[0][2]
+    note = firsts[0][2] if firsts else {"network": network}
+    note["network"] = network and note["network"]
     return LastPush(msgspec.convert(note, Note), translations, {row[0]: row[1] for row in firsts})

@@ -17,21 +17,27 @@ from hinkit.ingest.neo4j.tables import scan_table
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import parse_path
 from hinkit.network.schema import NodeType, Schema
+from hinkit.runtime.progress import log
 from hinkit.store.naming import Naming
 from hinkit.store.neo4j.batches import chunks
 from hinkit.store.neo4j.connection import Neo4jConnection
 from hinkit.store.neo4j.marker import set_marker_query
 from hinkit.store.query import Query, fill, quote
 from hinkit.store.scan import Scan
+from hinkit.store.store import QueryError
 
 _METAPATH, _NOTE = LABELS = "HinkitMetaPath", "HinkitPush"
 TYPES = "HINKIT_TRANSLATES_TO", "HINKIT_RECOMMENDS"
 # Neo4j holds a transaction in memory, and a recommendation with its reasons takes about 9 kB.
-TRANSACTION_LINKS = 20_000
+# A push takes half of what the server allows, within bounds: hinkit holds the transaction too.
+_LINK_BYTES = 9_000
+TRANSACTION_LINKS = 20_000, 500_000
 BLOCK_USERS = 256
 
 # A node's element id, and its own id as the database holds it.
 Handle = tuple[str, Any]
+# Those of a block of users at a time.
+Lists = Iterable[list[Recommendation]]
 
 
 def via_key(kind: NodeType) -> str:
@@ -47,9 +53,9 @@ class Pusher:
     naming: Naming
 
     def replace(
-        self, note: Note, pairs: pd.DataFrame, lists: Iterable[list[Recommendation]]
+        self, note: Note, pairs: pd.DataFrame, lists: Lists, only: list[str] | None = None
     ) -> int:
-        """Write `lists`, a block of users at a time, and return how many recommendations."""
+        """Write `lists` in place of everyone's, or of `only` these users'. It counts the links."""
         texts = pd.Index(pd.unique(pd.concat([pairs["source"], pairs["target"]])))
         ends = (texts.get_indexer(pairs[end]).tolist() for end in ("source", "target"))
         translations = {
@@ -57,33 +63,48 @@ class Pusher:
             "pairs": list(zip(*ends, pairs["fidelity"].tolist(), strict=True)),
         }
         last = [Query(fill("push/translations"), translations), _noting(note)]
-        return self._swap(note, lists, last)
+        return self._swap(note, lists, last, only)
 
     def clear(self) -> None:
-        self._swap(Note(), [], [Query(fill("push/clear_nodes", label=_NOTE))])
+        self._swap(Note(), [], [Query(fill("push/clear_nodes", label=_NOTE))], None)
 
     def register_labels(self) -> None:
         """Have the next load of other data clear what is pushed, along with the old network."""
         self.connection.write(set_marker_query(LABELS, TYPES))
 
-    def _swap(self, note: Note, lists: Iterable[list[Recommendation]], last: list[Query]) -> int:
+    def _swap(self, note: Note, lists: Lists, last: list[Query], only: list[str] | None) -> int:
         """One transaction if that is small enough. Else several, each with whole users' lists."""
         self._require_free_names()
         queries: list[Query] = []
-        size = written = 0
+        size, written, room = 0, 0, self._room()
 
         def commit(*more: Query) -> int:
-            unfinished = _noting(msgspec.structs.replace(note, network=None))
-            answers = self.connection.write(unfinished, *queries, *more)
+            answers = self.connection.write(_noting(Note()), *queries, *more)
             return sum(rows[0][0] for rows in answers if rows)
 
-        for links, change in self._changes(str(note.model), lists):
-            if queries and size + links > TRANSACTION_LINKS:
+        for links, change in self._changes(note, lists, only):
+            if queries and size + links > room:
+                if not written:
+                    log.warning(
+                        f"Neo4j's memory takes {room:,} recommendations at once, so the lists "
+                        "change some users at a time. A larger heap takes more."
+                    )
                 written += commit()
                 queries, size = [], 0
             queries += change
             size += links
         return written + commit(Query(fill("push/clear_nodes", label=_METAPATH)), *last)
+
+    def _room(self) -> int:
+        """How many links one transaction may hold."""
+        least, most = TRANSACTION_LINKS
+        try:
+            rows = self.connection.read(Query(fill("push/memory"))).rows
+        except QueryError:
+            # Only an administrator may read the settings.
+            return least
+        limits = (size / 2 / _LINK_BYTES for (size,) in rows if size)
+        return int(min(max(min(limits, default=least), least), most))
 
     def _require_free_names(self) -> None:
         names = [node.label for node in self.naming.nodes.values()]
@@ -97,13 +118,15 @@ class Pusher:
             )
 
     def _changes(
-        self, model: str, lists: Iterable[list[Recommendation]]
+        self, note: Note, lists: Lists, only: list[str] | None
     ) -> Iterator[tuple[int, list[Query]]]:
         """For some users at a time, how many links their lists have, and the queries."""
         old = dict(map(tuple, self.connection.read(Query(fill("push/listed"))).rows))
+        if only is not None:
+            old = {key: old[key] for id_ in only for key, _ in self._handles[0][id_] if key in old}
         for records in lists:
             rows: list[dict[str, Any]] = [
-                {"source": user, "target": item, "properties": self._properties(record, model)}
+                {"source": user, "target": item, "properties": self._properties(record, note)}
                 for record in records
                 for user in self._handles[0][record.user]
                 for item in self._handles[1][record.item]
@@ -118,7 +141,7 @@ class Pusher:
         path = self._parse(text)
         return {"name": text, "length": len(path), "sentence": describe_path(path, self.schema)}
 
-    def _properties(self, record: Recommendation, model: str) -> dict[str, Any]:
+    def _properties(self, record: Recommendation, note: Note) -> dict[str, Any]:
         """A list in Neo4j holds no null, so a term that is no meta-path stands under its name."""
         reasons = record.reasons
         shares = [reason.share for reason in reasons]
@@ -129,7 +152,7 @@ class Pusher:
             if node and isinstance(stored := node.stored(id_), int) == node.integer_ids:
                 via[via_key(kind)].append(stored)
         return {
-            "model": model,
+            **msgspec.structs.asdict(note),
             "rank": record.rank,
             "score": record.score,
             "reasons": [reason.sentence for reason in reasons],
@@ -178,7 +201,7 @@ class Pusher:
 
 
 def _noting(note: Note) -> Query:
-    return Query(fill("push/note"), {"note": msgspec.to_builtins(note)})
+    return Query(fill("push/note"), {"network": note.network})
 
 
 def _clearing(users: list[str]) -> Query:

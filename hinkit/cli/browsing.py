@@ -66,8 +66,8 @@ def _print_directions(served: "ServedGuide") -> None:
 def push(users: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Write translations and recommendations into Neo4j.
 
-    Every user gets a list, unless some are named. All that was pushed before is replaced, and
-    nothing else is changed.
+    Every user gets a new list, unless some are named: then the others keep theirs. Nothing that
+    was not pushed is changed.
     """
     pushed = api().push(users or None, **given(**options))
     if as_json:

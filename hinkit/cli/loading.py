@@ -47,6 +47,7 @@ def _layout_options(function: Any) -> Any:
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--from", "folder", metavar="DIR", help="The folder of a recipe's files.")
 @click.option("--neo4j", metavar="URI", help="Store the graph in Neo4j.  [default: $NEO4J_URI]")
+@click.option("--replace", is_flag=True, help="Delete another workspace's network in Neo4j.")
 @_column("--user", "user ids")
 @_column("--item", "item ids")
 @_column("--time", "dates or times")
@@ -107,8 +108,8 @@ def load(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     Several files, a folder or a pattern are read as one table.
     The options from --user on describe a flat table. The recipes are amazon-2014,
     amazon-2014-visual, amazon-clothing, amazon-clothing-stand-in, hetrec-lastfm, hetrec-movielens,
-    hetrec-movielens-paper, hetrec-movielens-stand-in, hin-amazon, hin-lastfm, hin-movielens,
-    hin-yelp, ml-latest-small, online-retail, recbole, s3rec-beauty and s3rec-lastfm.
+    hetrec-movielens-paper, hetrec-movielens-stand-in, hin-amazon, hin-lastfm, hin-lastfm-paper,
+    hin-movielens, hin-yelp, ml-latest-small, online-retail, recbole, s3rec-beauty and s3rec-lastfm.
     """
     loaded = api().load(
         list(sources), **{name: given for name, given in options.items() if given != ()}

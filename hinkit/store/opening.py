@@ -35,7 +35,12 @@ def store_naming(record: Record, schema: Schema) -> Naming:
 
 
 def build_store(
-    workspace: Workspace, network: Network, source: str, address: Address | None, folder: Path
+    workspace: Workspace,
+    network: Network,
+    source: str,
+    address: Address | None,
+    replace: bool,
+    folder: Path,
 ) -> dict[str, Any]:
     """Write the network to Neo4j, and return the record's `store`.
 
@@ -49,7 +54,7 @@ def build_store(
     from hinkit.store.neo4j.load import Loader
 
     with Neo4jConnection(address) as connection:
-        Loader(connection, network).load(source, str(workspace.folder))
+        Loader(connection, network).load(source, str(workspace.folder), replace)
         mark_verified(folder, connection.state)
     return msgspec.to_builtins(Neo4jRecord(address, natural_naming(network.schema)))
 

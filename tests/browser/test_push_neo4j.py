@@ -1,3 +1,5 @@
+from urllib.request import Request, urlopen
+
 import pytest
 from neo4j import Transaction
 
@@ -46,7 +48,8 @@ def test_only_pushed_things_are_replaced(own, neo4j):
     before = own_graph.everything(neo4j)
     assert own.push(top=2, path="UPBP").recommendations == 48
     assert own.push([3], top=1, reasons=0, path="UPBP").recommendations == 1
-    assert neo4j.run(PICKS + "RETURN u.number") == [[3]]
+    assert lists(neo4j) == {number: [1, 2] for number in lists(neo4j)} | {3: [1]}
+    assert neo4j.run(COUNT) == [[47]]
     after = own_graph.everything(neo4j)
     assert all(part in after for part in before)
     assert own.info().in_sync
@@ -81,10 +84,22 @@ def lists(neo4j):
     return dict(neo4j.run(PICKS + "WITH u, r ORDER BY r.rank RETURN u.number, collect(r.rank)"))
 
 
+def test_the_guide_follows_the_model_of_its_users_list(own):
+    own.push(path="UPBP")
+    own.push([3], model="popular")
+    for user, model in (3, "popular"), (4, "pathcount along UPBP"):
+        with own.browse(user, open=False) as served:
+            asked = Request(served.guide_url, headers={"Origin": served.browser_url.split("/b")[0]})
+            with urlopen(asked) as page:
+                assert f"with the model {model}.</p>" in page.read().decode()
+
+
 def test_a_push_that_is_cut_off_leaves_the_old_one(own, neo4j, monkeypatch):
     own.push(top=2, path="UPBP")
     before, seen, send = own_graph.everything(neo4j), [], Transaction.run
     monkeypatch.setattr(pushing, "BLOCK_USERS", 5)
+    # Only the server's own limit lets all the links into one transaction.
+    monkeypatch.setattr(pushing, "TRANSACTION_LINKS", (20, 500))
 
     def sending(transaction, text, *others):
         result = send(transaction, text, *others)
@@ -110,7 +125,7 @@ def test_a_large_push_changes_whole_lists_and_is_known_to_be_incomplete(
 
     own.push(top=2, path="UPUP")
     monkeypatch.setattr(pushing, "BLOCK_USERS", 5)
-    monkeypatch.setattr(pushing, "TRANSACTION_LINKS", 20)
+    monkeypatch.setattr(pushing, "TRANSACTION_LINKS", (20, 20))
     write = Neo4jConnection.write
 
     def writing_once(*arguments):
@@ -122,8 +137,8 @@ def test_a_large_push_changes_whole_lists_and_is_known_to_be_incomplete(
         own.push(top=1, path="UPUP")
     assert sorted(lists(neo4j).values()) == [[1]] * 10 + [[1, 2]] * 14
     assert warns()
-    pushed = own.push([3], top=1, path="UPUP")
-    assert lists(neo4j) == {3: [1]}
+    pushed = own.push(top=1, path="UPUP")
+    assert list(lists(neo4j).values()) == [[1]] * 24
     assert neo4j.run("MATCH ()-[r:HINKIT_TRANSLATES_TO]->() RETURN count(r)") == [
         [pushed.translations]
     ]

@@ -218,9 +218,11 @@ def test_a_workspace_notices_when_another_takes_its_database(neo4j, kit, tmp_pat
     rival = Hinkit(tmp_path / "rival")
     rival.load(OLD, neo4j=neo4j.uri)
     assert kit.info().in_sync
-    assert not caplog.messages
-    rival.load(NEW, neo4j=neo4j.uri)
-    assert str(kit.workspace.folder) in caplog.text
+    with pytest.raises(InputError, match=f"{kit.workspace.folder}.*--replace"):
+        rival.load(NEW, neo4j=neo4j.uri)
+    assert stored(neo4j) == expected(OLD)
+    assert rival.info().in_sync and not caplog.messages
+    rival.load(NEW, neo4j=neo4j.uri, replace=True)
     with pytest.raises(HinkitError, match=r"another network.*rival"):
         kit.cypher("RETURN 1")
     with pytest.raises(HinkitError, match="another network"):

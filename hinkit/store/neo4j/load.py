@@ -16,7 +16,7 @@ from hinkit.core.arrays import Ints
 from hinkit.errors import HinkitError, InputError
 from hinkit.network.network import Network
 from hinkit.network.schema import NodeType
-from hinkit.runtime.progress import log, progress
+from hinkit.runtime.progress import progress
 from hinkit.store.neo4j import batches
 from hinkit.store.neo4j.batches import Batch, StoredNodes
 from hinkit.store.neo4j.checks import wrong_counts
@@ -65,20 +65,18 @@ class Loader:
         self.types = [relation.name for relation in network.schema.relations]
         self._writer = Writer(connection)
 
-    def load(self, source: str, workspace: str) -> None:
+    def load(self, source: str, workspace: str, replace: bool) -> None:
         if MARKER_LABEL in self.labels:
             raise InputError(f"hinkit keeps the label {MARKER_LABEL!r} in Neo4j. Rename the type.")
         marker = read_marker(self.connection)
-        plan = self._survey(marker)
-        if (
-            marker.fingerprint not in ("", self.network.fingerprint)
-            and marker.workspace != workspace
-        ):
-            log.warning(
-                f"This replaces the network that the workspace {marker.workspace!r} loaded into "
-                f"Neo4j ({marker.source}). That workspace keeps its own copy."
+        is_other = marker.fingerprint not in ("", self.network.fingerprint)
+        if is_other and marker.workspace != workspace and not replace:
+            raise InputError(
+                f"Neo4j at {self.connection.address.uri} holds another network ({marker.source}), "
+                f"which the workspace {marker.workspace!r} loaded. Nothing was changed. Use "
+                "another database, or add --replace to delete that network and its pushed lists."
             )
-        self._write(marker, plan, self._survey, source, workspace)
+        self._write(marker, self._survey(marker), self._survey, source, workspace)
 
     def append(self, before: Network, source: str, workspace: str) -> bool:
         """From `before`, or from wherever an append stopped. What `push` wrote stays.
@@ -94,7 +92,7 @@ class Loader:
         if marker.workspace != workspace and marker.fingerprint not in ours:
             raise InputError(
                 f"Neo4j at {self.connection.address.uri} now holds the network of the workspace "
-                f"{marker.workspace!r}, so nothing was appended. Run `hinkit load` again."
+                f"{marker.workspace!r}, so nothing was appended. Run `hinkit load --replace`."
             )
         if marker.holds(before.fingerprint) and not any(wrong_counts(self.connection, before)):
             with suppress(KeyError):
