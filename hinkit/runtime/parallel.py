@@ -1,12 +1,13 @@
 """Running tasks side by side: in threads, for kernels that release the GIL, or on a cluster."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from threading import Thread
 from typing import Any, ClassVar, Self, TypeVar
@@ -59,15 +60,13 @@ class Workers:
         # Unlike an executor's, this pool's threads do not hold up the exit after Ctrl-C.
         from multiprocessing.pool import ThreadPool
 
-        from threadpoolctl import threadpool_limits
-
         def start(task: Task) -> Future[Result]:
             future: Future[Result] = Future()
             call = partial(on_one_core, partial(work, task))
             pool.apply_async(copy_context().run, (_settle, future, call))
             return future
 
-        with threadpool_limits(1, "blas"):
+        with one_thread():
             if (threads := self.threads) == 1:
                 yield from (on_one_core(partial(work, task)) for task in tasks)
                 return
@@ -111,6 +110,19 @@ def on_one_core(call: Callable[[], Result]) -> Result:
         return call()
     finally:
         _cores_are_taken.reset(token)
+
+
+def one_thread(of: str | None = "blas") -> AbstractContextManager[Any]:
+    """Limit BLAS to one thread, or with None, OpenMP too."""
+    return _thread_pools(len(sys.modules)).limit(limits=1, user_api=of)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> Any:
+    """Finding them takes milliseconds, and only an import can bring another."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:
