@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,7 +14,11 @@ from hinkit.models.popular import Popular
 from hinkit.models.tuning import Axis, pinned
 from hinkit.models.user_batch import UserBatch
 from hinkit.network.metapath import MetaPath
+from hinkit.network.view import View
 from hinkit.settings import NonNegative, SeededSettings
+
+# These scores take so little time that on fewer of them most would go to Python.
+_BLOCK_CELLS = 2**19
 
 
 class HistoryModel(Popular):
@@ -22,6 +26,10 @@ class HistoryModel(Popular):
 
     label: ClassVar[str] = "model"
     path: MetaPath | None = None
+
+    def __init__(self, view: View, settings: Any) -> None:
+        super().__init__(view, settings)
+        self.block_users = int(np.clip(_BLOCK_CELLS // len(view.network.items), 32, 512))
 
     @abstractmethod
     def history_scores(self, history: csr_array) -> Floats:

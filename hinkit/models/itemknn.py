@@ -14,6 +14,7 @@ from hinkit.network.schema import Step
 from hinkit.network.similarity import nearest_rows
 from hinkit.network.splits import MAX_CUTOFFS
 from hinkit.network.view import View
+from hinkit.paths.products import dense_product
 from hinkit.settings import Count, NonNegative
 
 _MAX_TUNED_PAIRS = 40_000_000
@@ -71,9 +72,7 @@ class ItemKnn(FadingHistoryModel):
         return learned(self.view, best)
 
     def history_scores(self, history: csr_array) -> Floats:
-        scores = (history @ self._similar).toarray()
-        scores[scores == 0] = -np.inf
-        return scores
+        return dense_product(history, self._similar, blank=-np.inf)
 
     def history_shares(self, own: Ints, items: Ints) -> csr_array:
         return self._similar[own][:, items]

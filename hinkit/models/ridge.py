@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats
 from hinkit.errors import InputError
+from hinkit.paths.products import dense_product
 
 _BAND = 512
 
@@ -22,18 +23,14 @@ def gram_inverse(rows: csr_array, penalty: float) -> Floats:
     from scipy.linalg import lapack
 
     rows = rows.astype(np.float32)
-    size, transposed = rows.shape[0], rows.T.tocsr()
-    gram = np.empty((size, size), np.float32)
-    bands = [slice(start, start + _BAND) for start in range(0, size, _BAND)]
-    for band in bands:
-        (rows[band] @ transposed).toarray(out=gram[band])
+    gram, size = dense_product(rows, rows.T.tocsr()), rows.shape[0]
     gram.flat[:: size + 1] += penalty
     # LAPACK works in place on column-major arrays, so its lower triangle is the upper one here.
     factor, failed = lapack.spotrf(gram.T, lower=True, clean=False, overwrite_a=True)
     if failed:
         raise InputError(f"The penalty {penalty:g} is too small for this data. Use a larger one.")
     inverse = lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
-    for band in bands:
+    for band in (slice(start, start + _BAND) for start in range(0, size, _BAND)):
         corner = np.triu(inverse[band, band])
         inverse[band, band] = corner + np.triu(corner, 1).T
         inverse[band.stop :, band] = inverse[band, band.stop :].T

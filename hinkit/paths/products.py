@@ -1,4 +1,4 @@
-"""A sparse matrix times a dense block that has a row a node and a column a user."""
+"""A sparse matrix times a dense block of nodes by users, or times another sparse matrix."""
 
 from typing import Any
 
@@ -65,6 +65,33 @@ def there_and_back(matrix: csr_array, block: Floats, out: Floats) -> None:
         raise ValueError(f"Cannot take {block.shape} through {matrix.shape} into {out.shape}.")
     out.fill(0)
     _there_and_back(*_operands(matrix, block), out)
+
+
+def dense_product(left: csr_array, right: csr_array, blank: float = 0) -> Floats:
+    """`left @ right` as an array in `right`'s precision, with `blank` where no entries meet."""
+    if left.shape[1] != right.shape[0]:
+        raise ValueError(f"Cannot multiply {left.shape} by {right.shape}.")
+    out = np.empty((left.shape[0], right.shape[1]), right.dtype)
+    first = left.indptr, left.indices, left.data.astype(right.dtype, copy=False)
+    _dense_product(*first, right.indptr, right.indices, right.data, right.dtype.type(blank), out)
+    return out
+
+
+@compiled
+def _dense_product(
+    indptr: Ints, indices: Ints, data: Floats, starts: Ints, ends: Ints, weights: Floats,
+    blank: float, out: Floats,
+) -> None:  # fmt: skip
+    zero = out.dtype.type(0)
+    for row in range(len(out)):
+        for column in range(out.shape[1]):
+            out[row, column] = blank
+        for entry in range(indptr[row], indptr[row + 1]):
+            middle, value = indices[entry], data[entry]
+            for edge in range(np.uintp(starts[middle]), np.uintp(starts[middle + 1])):
+                end = np.uintp(ends[edge])
+                before = out[row, end]
+                out[row, end] = (zero if before == blank else before) + value * weights[edge]
 
 
 def _operands(matrix: csr_array, block: Floats) -> tuple[Ints, Ints, Floats, Floats]:

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats, Ints, Keys
-from hinkit.ranking.kernel import lowest_candidate, sort_first
+from hinkit.ranking.kernel import TIE_TOLERANCE, lowest_candidate, sort_first
+from hinkit.ranking.selection import sort_part
 from hinkit.ranking.topk import plain_keys
 from hinkit.runtime.compiling import compiled
 
@@ -54,6 +55,14 @@ def _choose(
         for place in range(count):
             places[place], order[place] = place, -data[entries[place]]
             keys[place] = column_keys[indices[entries[place]]]
-        sort_first(order, places, spare, count, k, row_keys[row], keys)
+        # Only those that tie with the last one need an order.
+        sort_part(order, places, spare, (0, count), (k - 1, k))
+        bar, sure = order[k - 1] - 2 * TIE_TOLERANCE * abs(order[k - 1]), 0
+        for place in range(k):
+            if order[place] < bar:
+                order[place], order[sure] = order[sure], order[place]
+                places[place], places[sure] = places[sure], places[place]
+                sure += 1
+        sort_first(order[sure:], places[sure:], spare, count - sure, k - sure, row_keys[row], keys)
         for place in range(k):
             kept[starts[row] + place] = entries[places[place]]

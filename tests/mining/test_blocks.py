@@ -12,7 +12,7 @@ from hinkit.network.view import DEGREE_WEIGHTED, View
 from hinkit.paths import segments
 from hinkit.paths.blocks import BlockCounter
 from hinkit.paths.matrix_engine import MatrixEngine
-from hinkit.paths.products import multiply, there_and_back
+from hinkit.paths.products import dense_product, multiply, there_and_back
 from tests.support.networks import (
     BOUGHT,
     IN_CATEGORY,
@@ -46,6 +46,14 @@ def test_there_and_back_equals_scipy_in_blocks_too_large_for_the_cache_too(colum
     there_and_back(matrix, block, out)
     np.testing.assert_allclose(multiply(matrix, block), matrix @ block, atol=1e-10)
     np.testing.assert_allclose(out, matrix.T @ (matrix @ block), atol=1e-10)
+
+
+@pytest.mark.parametrize("blank", [0, -np.inf])
+def test_a_dense_product_equals_scipy_and_is_blank_where_no_entries_meet(blank):
+    rng = np.random.default_rng(0)
+    left, right = (rng.normal(size=size) * (rng.random(size) < 0.2) for size in [(9, 7), (7, 11)])
+    expected = np.where(left @ right == 0, blank, left @ right)
+    np.testing.assert_allclose(dense_product(csr_array(left), csr_array(right), blank), expected)
 
 
 def test_users_who_outnumber_the_items_get_no_rows_in_a_block(monkeypatch):
