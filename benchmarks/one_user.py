@@ -11,8 +11,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import command_cost, data_folder, scratch_workspace
-from benchmarks.peers import als_explainer
-from hinkit.models.ials import for_implicit
+from benchmarks.peers import als_explainer, for_implicit
 
 DATA_SETS = ("ml-latest-small", "online-retail", "hetrec-lastfm", "hin-yelp")
 ROUNDS = 3

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from implicit.evaluation import ranking_metrics_at_k
 from scipy.linalg import inv
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array, csr_matrix
 from threadpoolctl import threadpool_limits
 
 from benchmarks.embedding import run_gensim
@@ -25,7 +25,6 @@ from hinkit import Hinkit
 from hinkit.embed.graph import WalkGraph
 from hinkit.embed.settings import EmbedSettings
 from hinkit.embed.walks import Walks
-from hinkit.models.ials import for_implicit
 from hinkit.network.measures import Explainability, candidates
 from hinkit.network.metapath import MetaPath, list_metapaths
 from hinkit.network.notation import parse_path
@@ -134,6 +133,12 @@ def als_explainer(bought: csr_matrix) -> Callable[[int], None]:
             weights = model.explain(user, bought, item, weights, N=3)[2]
 
     return explained
+
+
+def for_implicit(matrix: csr_array) -> csr_matrix:
+    """The library takes only the older matrix class, with 32-bit indices and values."""
+    narrow = (array.astype(np.int32) for array in (matrix.indices, matrix.indptr))
+    return csr_matrix((matrix.data, *narrow), matrix.shape, np.float32)
 
 
 def _fit_als(bought: csr_matrix) -> Any:

@@ -23,10 +23,10 @@ from scipy.sparse import csr_array, diags_array
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import data_folder, scratch_workspace
+from benchmarks.peers import for_implicit
 from hinkit.cli.output import print_table, print_text
 from hinkit.core.arrays import Floats, Ints
 from hinkit.evaluation.significance import estimate
-from hinkit.models.ials import for_implicit
 from hinkit.models.related import Related
 from hinkit.network.columns import Pairs
 from hinkit.network.splits import evaluation_splits

@@ -1,16 +1,15 @@
-"""Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008), on `implicit`."""
+"""Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008)."""
 
 from functools import cache, cached_property
 from typing import Annotated
 
 import msgspec
 import numpy as np
-from scipy.linalg import solve_triangular
-from scipy.sparse import csr_array, csr_matrix
-from threadpoolctl import threadpool_limits
+from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats, Ints, NamedArrays
 from hinkit.models.history import HistoryModel
+from hinkit.models.least_squares import factorise, solve_users
 from hinkit.models.tuning import (
     Axis,
     Positive,
@@ -22,6 +21,7 @@ from hinkit.models.tuning import (
     rounded,
 )
 from hinkit.network.view import View
+from hinkit.runtime.parallel import one_thread
 from hinkit.settings import Count, SeededSettings
 
 _SEARCH_FACTORS = 64
@@ -30,8 +30,6 @@ _MAX_TUNED_FACTORS = 512
 # An iteration's time grows as (users + items) * factors ** 2.
 _MAX_WORK = 8e9
 _GAIN_FOR_MORE_FACTORS = 0.005
-# On fewer pairs, threads cost more than they save.
-_PAIRS_FOR_THREADS = 20_000
 
 
 class IalsSettings(SeededSettings, frozen=True):
@@ -54,38 +52,32 @@ class Ials(HistoryModel):
         return self._factorise(self.view, self.settings.iterations, **self._tune())
 
     def fit_bytes(self) -> float:
-        """The factors as they are drawn and as they are kept, and the items' again in doubles."""
+        """The factors as they start, before a turn and after it, and the items' in doubles."""
         users, items = self.view.interactions.shape
-        return (self.settings.factors or _max_factors(users, items)) * (8 * users + 24 * items)
+        return (self.settings.factors or _max_factors(users, items)) * (12 * users + 28 * items)
 
     def history_scores(self, history: csr_array) -> Floats:
-        users = np.zeros((history.shape[0], self._items.shape[1]))
-        for user, own in zip(users, np.split(history.indices, history.indptr[1:-1]), strict=False):
-            user[:] = self._fold_in(own, np.ones(len(own)))
-        return users @ self._items.T
+        return solve_users(history, self._items, float(self.learned["confidence"])) @ self._items.T
 
     def history_shares(self, own: Ints, items: Ints) -> Floats:
-        return (self._items[items] @ self._fold_in(own, np.eye(len(own)))).T
+        """By the smaller of two systems."""
+        known, confidence = self._items[own], float(self.learned["confidence"])
+        asked, is_short = self._items[items].T, len(own) < known.shape[1]
+        gram = known @ known.T if is_short else known.T @ known
+        system = np.eye(len(gram)) + (confidence - 1) * gram
+        if is_short:
+            return confidence * np.linalg.solve(system, known @ asked)
+        return confidence * known @ np.linalg.solve(system, asked)
 
     @cached_property
     def _items(self) -> Floats:
         """The items' factors, in the basis where their penalised Gram matrix is the identity."""
         factors = self.learned["item_factors"].astype(np.float64)
         # Its last digits would otherwise depend on the threads of whichever call came first.
-        with threadpool_limits(1, "blas"):
+        with one_thread():
             gram = factors.T @ factors + self.learned["penalty"] * np.eye(factors.shape[1])
-            items = solve_triangular(np.linalg.cholesky(gram), factors.T, lower=True)
+            items = np.linalg.inv(np.linalg.cholesky(gram)) @ factors.T
         return np.ascontiguousarray(items.T)
-
-    def _fold_in(self, own: Ints, wanted: Floats) -> Floats:
-        """The user's factors that fit the `wanted` scores of their items, by the smaller system."""
-        known, confidence = self._items[own], float(self.learned["confidence"])
-        is_short = len(own) < known.shape[1]
-        gram = known @ known.T if is_short else known.T @ known
-        system = np.eye(len(gram)) + (confidence - 1) * gram
-        if is_short:
-            return confidence * known.T @ np.linalg.solve(system, wanted)
-        return confidence * np.linalg.solve(system, known.T @ wanted)
 
     def _tune(self) -> Values:
         """Search the weights on a small model, then the size, then the penalty at that size."""
@@ -133,35 +125,19 @@ class Ials(HistoryModel):
     def _factorise(
         self, view: View, iterations: int, factors: float, confidence: float, penalty: float
     ) -> NamedArrays:
-        from implicit.cpu.als import AlternatingLeastSquares
-
-        matrix = for_implicit(view.interactions)
-        with threadpool_limits(1, "blas"):
-            model = AlternatingLeastSquares(
-                factors=int(factors),
-                regularization=penalty,
-                alpha=confidence,
-                iterations=iterations,
-                num_threads=1 if matrix.nnz < _PAIRS_FOR_THREADS else 0,
-                random_state=self.settings.seed,
-            )
-            # The library's own start is nearly of rank one, and takes many iterations to leave.
-            rng = np.random.default_rng(self.settings.seed)
-            model.item_factors = rng.standard_normal((matrix.shape[1], int(factors)), np.float32)
-            model.item_factors *= 0.1
-            model.fit(matrix, show_progress=False)
+        pairs, seed = view.interactions, self.settings.seed
+        users, items = ((size, int(factors)) for size in pairs.shape)
+        # Items that start with positive factors are nearly of rank one, and slow to leave it.
+        starts = (
+            0.01 * np.random.default_rng(seed).random(users, np.float32),
+            0.1 * np.random.default_rng(seed).standard_normal(items, np.float32),
+        )
         return {
-            "item_factors": model.item_factors,
+            "item_factors": factorise(pairs, *starts, confidence, penalty, iterations),
             "factors": np.array(int(factors)),
             "confidence": np.array(float(confidence)),
             "penalty": np.array(float(penalty)),
         }
-
-
-def for_implicit(matrix: csr_array) -> csr_matrix:
-    """The library takes only the older matrix class, with 32-bit indices and values."""
-    narrow = (array.astype(np.int32) for array in (matrix.indices, matrix.indptr))
-    return csr_matrix((matrix.data, *narrow), matrix.shape, np.float32)
 
 
 def _max_factors(users: int, items: int) -> int:

@@ -3,16 +3,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_matrix
 
 from hinkit.errors import InputError
 from hinkit.models import ease_trials
 from hinkit.models.decay import decayed, decayed_history
 from hinkit.models.fitting import fit_model, restore_model, tuned_settings
+from hinkit.models.least_squares import factorise
 from hinkit.models.ridge import item_weights
 from hinkit.models.tuning import Axis, Validation, climb, split_ndcg
 from hinkit.models.user_batch import UserBatch
 from hinkit.network.splits import validation_splits
 from hinkit.network.view import View
+from hinkit.ranking import sparse
+from hinkit.runtime.parallel import one_thread
 from tests.support.networks import BOUGHT, PRODUCT, network_of
 from tests.support.tastes import ITEMS, USERS, taste_network
 
@@ -92,12 +96,27 @@ def test_itemknn_keeps_so_many_neighbours(view, of_candidate):
     assert set(kept.sum(axis=0 if of_candidate else 1)) == {3}
 
 
-def test_ials_solves_each_users_weighted_least_squares(view, active):
-    model = fit_model("ials", view, FIXED["ials"])
+@pytest.mark.parametrize("confidence", [1, 4])
+def test_ials_learns_what_the_library_implicit_does(view, confidence, monkeypatch):
+    als = pytest.importorskip("implicit.cpu.als")
+    monkeypatch.setattr(sparse, "_BAND_CELLS", 2000)
+    pairs, rng = view.interactions, np.random.default_rng(0)
+    starts = [rng.standard_normal((size, 8), np.float32) for size in pairs.shape]
+    with one_thread():
+        theirs = als.AlternatingLeastSquares(8, 3, confidence, iterations=5, num_threads=1)
+    theirs.user_factors, theirs.item_factors = (start.copy() for start in starts)
+    theirs.fit(csr_matrix(pairs.toarray()), show_progress=False)
+    ours, expected = factorise(pairs, *starts, confidence, 3, 5), theirs.item_factors
+    np.testing.assert_allclose(ours @ ours.T, expected @ expected.T, atol=1e-4)
+
+
+@pytest.mark.parametrize(("confidence", "penalty"), [(4, 3), (1e4, 0.01)])
+def test_ials_solves_each_users_weighted_least_squares(view, active, confidence, penalty):
+    model = fit_model("ials", view, {"factors": 8, "confidence": confidence, "penalty": penalty})
     factors = model.learned["item_factors"].astype(float)
     for row, scores in zip(active.history.toarray(), model.scores(active), strict=True):
-        weighted = factors.T * np.where(row > 0, 4, 1)
-        user = np.linalg.solve(weighted @ factors + 3 * np.eye(8), weighted @ row)
+        weighted = factors.T * np.where(row > 0, confidence, 1)
+        user = np.linalg.solve(weighted @ factors + penalty * np.eye(8), weighted @ row)
         np.testing.assert_allclose(scores, factors @ user, atol=1e-9)
 
 
