@@ -1,7 +1,9 @@
 """The users that a model is asked about: stored ones, or one who is in the middle of a visit."""
 
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import TypeVar
 
 import numpy as np
@@ -17,6 +19,7 @@ from hinkit.network.view import PLAIN, Exponents, View, damping
 AnyEvents = TypeVar("AnyEvents", bound=Events)
 
 _ONLY_USER = np.zeros(1, np.int32)
+_FEW = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +54,7 @@ class UserBatch:
         ends = self.edges(self._target.relation).target[: None if step == self._target else 0]
         weights = damping(self.view.degrees(step.flip())[ends], exponents[1])
         weights *= damping(np.array(len(ends)), exponents[0])
-        return one_row(weights, ends, self.view.size(step.end))
+        return unchecked_csr(weights, ends, np.array([0, len(ends)]), self.view.size(step.end))
 
     @property
     def history(self) -> csr_array:
@@ -123,8 +126,9 @@ class UserBatch:
 
 def _of_users(rows: AnyEvents, users: Ints) -> AnyEvents:
     """The rows of these users in turn, with each user's place as `source`."""
-    starts, ends = (rows.source.searchsorted(users.astype(rows.source.dtype) + n) for n in (0, 1))
-    sizes = ends - starts
+    users = users.astype(rows.source.dtype)
+    starts = rows.source.searchsorted(users)
+    sizes = rows.source.searchsorted(users, "right") - starts
     if sizes.sum() == len(rows) and np.array_equal(users, np.arange(len(users))):
         return rows
     own = rows[ranges(starts, sizes)]
@@ -133,12 +137,22 @@ def _of_users(rows: AnyEvents, users: Ints) -> AnyEvents:
 
 
 def _rows(matrix: csr_array, users: Ints) -> csr_array:
-    """`matrix[users]`. For one user, scipy's checks take several times as long as this."""
-    if len(users) != 1:
+    """`matrix[users]`. For a few users, scipy's checks take several times as long as this."""
+    if not 0 < len(users) <= _FEW:
         return matrix[users]
-    span = slice(matrix.indptr[users[0]], matrix.indptr[users[0] + 1])
-    return one_row(matrix.data[span].copy(), matrix.indices[span].copy(), matrix.shape[1])
+    spans = [slice(matrix.indptr[user], matrix.indptr[user + 1]) for user in users.tolist()]
+    values, columns = ([own[span] for span in spans] for own in (matrix.data, matrix.indices))
+    starts = np.array([0, *accumulate(map(len, values))])
+    return unchecked_csr(np.concatenate(values), np.concatenate(columns), starts, matrix.shape[1])
 
 
-def one_row(values: Floats, columns: Ints, width: int) -> csr_array:
-    return csr_array((values, columns, np.array([0, len(columns)], columns.dtype)), (1, width))
+def unchecked_csr(values: Floats, columns: Ints, starts: Ints, width: int) -> csr_array:
+    """A matrix of a few rows, in a tenth of the time that scipy's constructor takes."""
+    matrix = copy(_empty_csr(len(starts) - 1, width))
+    matrix.data, matrix.indices, matrix.indptr = values, columns, starts.astype(columns.dtype)
+    return matrix
+
+
+@lru_cache(256)
+def _empty_csr(*shape: int) -> csr_array:
+    return csr_array(shape)

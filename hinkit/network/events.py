@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -187,5 +188,5 @@ def _less_undone(edges: Edges, lowest: Floats, total: Floats) -> Edges:
     return edges[~is_undone] if is_undone.any() else edges
 
 
-def _undated_first(times: Floats | Ints) -> Floats:
-    return np.nan_to_num(times, nan=-np.inf)
+def _undated_first(times: Any) -> Floats:
+    return np.fmax(times, -np.inf) if times.dtype.kind == "f" else times

@@ -103,21 +103,27 @@ def _over_rows(loop: Any) -> Any:
     @njit(inline="always")
     def run(indptr: Ints, indices: Ints, weights: Floats, block: Floats, out: Floats) -> None:
         users, is_large = block.shape[1], block.size * block.itemsize > _MAX_CACHED_BYTES
+        # Most rows have so few edges that the loops over users below would take time.
         if users == WIDE and not is_large:
-            # Most rows have so few edges that the loops over users below would take time.
             for row in range(len(indptr) - 1):
                 edges = np.intp(indptr[row]), np.intp(indptr[row + 1])
                 loop(WIDE, False, edges, indices, weights, block, out, row, 0)
             return
         wide_end, narrow_end = users - users % WIDE, users - users % NARROW
-        for row in range(len(indptr) - 1):
+        for row in range(len(indptr) - 1 if users > 1 else 0):
             edges = np.intp(indptr[row]), np.intp(indptr[row + 1])
             for user in range(0, wide_end, WIDE):
                 loop(WIDE, is_large, edges, indices, weights, block, out, row, user)
             for user in range(wide_end, narrow_end, NARROW):
                 loop(NARROW, is_large, edges, indices, weights, block, out, row, user)
-            for user in range(narrow_end, users):
-                loop(1, is_large, edges, indices, weights, block, out, row, user)
+            # A busy server ranks a few users at a time.
+            if users & 4:
+                loop(4, False, edges, indices, weights, block, out, row, narrow_end)
+            if users & 2:
+                loop(2, False, edges, indices, weights, block, out, row, narrow_end + (users & 4))
+        for row in range(len(indptr) - 1 if users & 1 else 0):
+            edges = np.intp(indptr[row]), np.intp(indptr[row + 1])
+            loop(1, False, edges, indices, weights, block, out, row, users - 1)
 
     return run
 

@@ -1,6 +1,7 @@
 """Results made from the network, by name: pairs, scores and models."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -79,8 +80,8 @@ class Artifacts:
 
     def _file_version(self, name: str) -> tuple[int, int, int] | None:
         for ending in (TABLE, ARRAYS):
-            if (path := self._path(name, ending)).exists():
-                status = path.stat()
+            with suppress(FileNotFoundError, NotADirectoryError):
+                status = self._path(name, ending).stat()
                 return status.st_ino, status.st_mtime_ns, status.st_size
         return None
 

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from urllib.parse import quote
@@ -54,6 +54,7 @@ class Saved(Generic[Content]):
         return self._given.to_pandas() if isinstance(self._given, pa.Table) else self._given
 
 
+@lru_cache(256)
 def result_path(folder: Path, name: str, ending: str) -> Path:
     return folder / f"{quote(name, safe='')}.{ending}"
 

@@ -26,7 +26,7 @@ from tests.support.walks import count_walks
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("users", [0, 1, 8, 32, 75])
+@pytest.mark.parametrize("users", [0, 1, 2, 6, 8, 32, 79])
 def test_multiply_equals_scipy(dtype, users):
     rng = np.random.default_rng(0)
     matrix = csr_array(rng.normal(size=(20, 13)) * (rng.random((20, 13)) < 0.15))

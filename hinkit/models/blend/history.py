@@ -15,6 +15,7 @@ from hinkit.ranking.selection import sort_part
 from hinkit.runtime.compiling import compiled
 
 ERAS = 2048
+_SHARES = np.linspace(0, 1, ERAS + 1)
 
 
 class Clock:
@@ -32,7 +33,7 @@ class Clock:
         return cls(moments[np.arange(ERAS + 1) * (len(moments) - 1) // ERAS])
 
     def ages(self, lateness: Floats) -> Floats:
-        return 1 - np.interp(lateness, self.ends, np.linspace(0, 1, ERAS + 1))
+        return 1 - np.interp(lateness, self.ends, _SHARES)
 
 
 class History:
@@ -41,7 +42,10 @@ class History:
     def __init__(self, batch: UserBatch, step: Step, clock: Clock) -> None:
         self._batch, self._relation, self._clock = batch, step.relation, clock
         self.rows: csr_array = batch.first_hop(step)
-        self.sizes = np.diff(self.rows.indptr)
+        self.sizes = self.rows.indptr[1:] - self.rows.indptr[:-1]
+        self._has_any = self.sizes > 0
+        self._firsts = self.rows.indptr[:-1][self._has_any]
+        self.degrees = batch.view.degrees(step.flip())[self.rows.indices]
 
     @cached_property
     def owners(self) -> Ints:
@@ -53,8 +57,8 @@ class History:
 
     def highest(self, values: Floats) -> Floats:
         """For each user, or 0 if they have no edge."""
-        found, has_any = np.zeros(len(self.sizes)), self.sizes > 0
-        found[has_any] = np.maximum.reduceat(values, self.rows.indptr[:-1][has_any])
+        found = np.zeros(len(self.sizes))
+        found[self._has_any] = np.maximum.reduceat(values, self._firsts)
         return found
 
     @cached_property
@@ -95,12 +99,14 @@ class History:
         is_edge = np.append(keys, -1)[cells] == events.keys
         return events[is_edge], cells[is_edge]
 
-    def frequency(self, half_life: float = np.inf) -> Floats:
+    def frequency(self, half_life: float | None = None) -> Floats:
         """Ages count from each user's latest event."""
         events, cells = self._occasions
-        latest = -self.highest(-self.ages).repeat(self.sizes)
-        ages = self._clock.ages(events.lateness) - latest[cells]
-        weights = np.exp2(-ages / half_life) * (1 if events.count is None else events.count)
+        weights: Floats | Ints | None = events.count
+        if half_life:
+            latest = -self.highest(-self.ages).repeat(self.sizes)
+            ages = self._clock.ages(events.lateness) - latest[cells]
+            weights = np.exp2(-ages / half_life) * (1 if weights is None else weights)
         return np.bincount(cells, weights, self.rows.nnz) * 1.0
 
     @cached_property

@@ -79,13 +79,13 @@ class NextItems(Stage):
         tables = scorer.tables
         row_of, is_filled, table = tables.cached(self, lambda: _empty_table(tables))
         rows = row_of[before.nodes]
-        hubs = before.nodes[(rows >= 0) & (before.weights > 0) & ~is_filled[rows]]
-        for some in np.split(hubs := np.unique(hubs), range(0, len(hubs), WIDE))[1:]:
+        hubs = np.unique(before.nodes[(rows >= 0) & (before.weights > 0) & ~is_filled[rows]])
+        for some in (hubs[start : start + WIDE] for start in range(0, len(hubs), WIDE)):
             each = Rows(np.arange(len(some) + 1, dtype=np.int32), some, np.ones(len(some), "f4"))
             self._walk(tables, each, walked := zero_block(tables.items, len(some), np.float32))
             table[row_of[some]] = walked.T
             is_filled[row_of[some]] = True
-        block = push(Rows(before.starts, rows.clip(0), before.weights * (rows >= 0)), table)
+        block = push(Rows(before.starts, np.maximum(rows, 0), before.weights * (rows >= 0)), table)
         self._walk(tables, before._replace(weights=before.weights * (rows < 0)), block)
         block *= _item_damping(tables)[:, None]
         return block

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats, Ints
 from hinkit.models.blend import kernels, sparse_kernels
+from hinkit.models.user_batch import unchecked_csr
 
 
 class Rows(NamedTuple):
@@ -17,7 +18,7 @@ class Rows(NamedTuple):
     weights: Floats
 
     def matrix(self, columns: int) -> csr_array:
-        return csr_array(self[::-1], (len(self.starts) - 1, columns))
+        return unchecked_csr(*self[::-1], columns)
 
 
 class DenseValues:

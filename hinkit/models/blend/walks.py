@@ -34,9 +34,10 @@ class Own(Stage):
 
     def apply(self, scorer: Scorer, before: None) -> Rows:
         history = scorer.history(self.step)
-        degrees = scorer.tables.view.degrees(self.step.flip())[history.rows.indices]
-        weights = history.weights(self.weighting) * damping(degrees, self.exponents[1])
-        weights /= history.highest(weights).clip(1e-300).repeat(history.sizes)
+        weights = history.weights(self.weighting)
+        if self.exponents[1]:
+            weights = weights * damping(history.degrees, self.exponents[1])
+        weights = weights / np.maximum(history.highest(weights), 1e-300).repeat(history.sizes)
         weights[weights < kernels.NEGLIGIBLE] = 0
         return Rows(history.rows.indptr, history.rows.indices, weights.astype(np.float32))
 
@@ -119,13 +120,16 @@ class Sharpen(Stage):
 def push(rows: Rows, matrix: csr_array | Floats) -> Floats:
     """Sparse rows times a matrix, as a block with a column for each row."""
     if isinstance(matrix, np.ndarray):
-        sparse = rows.matrix(len(matrix)).copy()
-        sparse.eliminate_zeros()
-        return np.ascontiguousarray((sparse @ matrix).T)
-    edges = (matrix.indptr[rows.nodes + 1] - matrix.indptr[rows.nodes]).sum()
-    if edges > _SHARED * matrix.nnz:
+        cells = rows.weights.nonzero()[0]
+        rows = Rows(cells.searchsorted(rows.starts), rows.nodes[cells], rows.weights[cells])
+        return np.ascontiguousarray((rows.matrix(len(matrix)) @ matrix).T)
+    users, indptr = len(rows.starts) - 1, matrix.indptr
+    if (
+        users > _SHARED
+        and (indptr[rows.nodes + 1] - indptr[rows.nodes]).sum() > _SHARED * indptr[-1]
+    ):
         return matrix.T @ rows.matrix(matrix.shape[0]).T.toarray(order="C")
-    block = zero_block(matrix.shape[1], len(rows.starts) - 1, np.float32)
+    block = zero_block(matrix.shape[1], users, np.float32)
     kernels.push(*rows, matrix.indptr, matrix.indices, matrix.data, block)
     return block
 
