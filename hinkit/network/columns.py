@@ -1,7 +1,7 @@
 """The arrays that a network is made of. Nodes are numbered from 0 within their type."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
@@ -38,9 +38,9 @@ class Nodes:
         numbers = {key: pa.array(own, from_pandas=True) for key, own in self.properties.items()}
         return pa.table({"id": self.ids, "name": self.names, **numbers})
 
-    def find(self, ids: Iterable[str] | pa.Array) -> Ints:
+    def find(self, ids: Sequence[str] | Iterator[str] | pa.Array) -> Ints:
         """The number of each id, or UNKNOWN."""
-        ids, is_indexed = ids if isinstance(ids, Collection) else list(ids), "_by_id" in vars(self)
+        ids, is_indexed = list(ids) if isinstance(ids, Iterator) else ids, "_by_id" in vars(self)
         if len(ids) <= (_MAX_BISECTED if is_indexed else _MAX_SCANS):
             texts = ids.to_pylist() if isinstance(ids, pa.Array | pa.ChunkedArray) else ids
             return np.array([*map(self._bisect if is_indexed else self._scan, texts)], np.int32)
