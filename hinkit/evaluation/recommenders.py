@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -70,16 +71,13 @@ def compare(
         if not entry.lists:
             _check(entry, trials[0].split.train, workers)
     outcomes: dict[str, list[_Outcome]] = {entry.label: [] for entry in entries}
-    for number, trial in enumerate(trials, 1):
-        place = f" at cut-off {number} of {len(trials)}" if len(trials) > 1 else ""
-        with workers.sharing(trial.split.train, trial) as sharing:
-            # Threads fit a model only when it is asked for. A cluster fits several ahead.
-            fits = sharing.map(partial(_fit, trial), entries, alone=True)
-            for entry in entries:
-                log.info(
-                    f"{'Testing' if entry.lists else 'Fitting and testing'} {entry.label}{place}."
-                )
-                outcomes[entry.label].append(_test(*next(fits), trial, sharing, with_terms))
+    with workers.sharing(*(trial.split.train for trial in trials), *trials) as workers:
+        # Threads fit a model only when it is asked for. A cluster fits several ahead.
+        fits = workers.map(_fit, product(trials, entries), alone=True)
+        for (number, trial), entry in product(enumerate(trials, 1), entries):
+            place = f" at cut-off {number} of {len(trials)}" if len(trials) > 1 else ""
+            log.info(f"{'Testing' if entry.lists else 'Fitting and testing'} {entry.label}{place}.")
+            outcomes[entry.label].append(_test(*next(fits), trial, workers, with_terms))
     cases = {label: pd.concat(one.cases for one in own) for label, own in outcomes.items()}
     values = {label: _by_user(own[~own["is_new"]]) for label, own in cases.items()}
     terms = [
@@ -117,8 +115,8 @@ def _check(entry: Entry, view: View, workers: Workers) -> None:
         model.require_room()
 
 
-def _fit(trial: Trial, entry: Entry) -> tuple[Recommender, float]:
-    split, start = trial.split, time.perf_counter()
+def _fit(task: tuple[Trial, Entry]) -> tuple[Recommender, float]:
+    split, entry, start = task[0].split, task[1], time.perf_counter()
     if entry.lists:
         return entry.lists.model(split.train), 0.0
     model = fit_model(entry.model, split.train, entry.settings, entry.engines, split.include_seen)

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from hinkit import Hinkit
 from hinkit.api import lists
 
 
@@ -32,6 +35,44 @@ def test_evaluating(cluster, kit, run, options):
     here, there = run(*command), run(*command, "--scheduler", cluster.address)
     assert without_seconds(there.json) == without_seconds(here.json)
     assert there.err == here.err
+
+
+@pytest.fixture
+def dated(tmp_path):
+    """So few users that cut-offs are pooled. They repeat themselves, and some come late."""
+    rng = np.random.default_rng(0)
+    users, items = rng.integers(90, size=2000), rng.zipf(1.3, 2000)
+    items = (items + 20 * (users % 3)) % 60
+    days = pd.to_datetime(19_000 + users + rng.integers(200 - users), unit="D")
+    days += pd.to_timedelta(300 * (users > 86), unit="D")
+    rows = pd.DataFrame({"user": users, "item": items, "day": days, "brand": items // 7})
+    kit = Hinkit(tmp_path / "hinkit-workspace")
+    kit.load(rows, user="user", item="item", time="day", attributes=["brand"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "blend trending ials --set factors=4 --contributions",
+        "repeat ease --include-seen --per brand=3 --cutoff 2022-05-01 --cutoff 2022-06-01",
+    ],
+)
+def test_evaluating_at_several_cutoffs(cluster, dated, run, options):
+    command = "evaluate", "--json", *options.split()
+    here, there = run(*command), run(*command, "--scheduler", cluster.address)
+    assert len(here.json["protocol"]["cutoffs"]) > 1
+    assert here.json["new_users"]
+    assert without_seconds(there.json) == without_seconds(here.json)
+    assert there.err == here.err
+
+
+@pytest.mark.parametrize("options", ["blend", "repeat --include-seen"])
+def test_auditing_a_model(cluster, dated, run, options):
+    command = "audit", *options.split(), "--json", "--out"
+    here = run(*command, "here.csv").json
+    assert here["mixture"]["fidelity"] > here["chance"]
+    assert run(*command, "there.csv", "--scheduler", cluster.address).json == here
+    assert Path("there.csv").read_text() == Path("here.csv").read_text()
 
 
 @pytest.mark.parametrize("options", ["--model blend", "--path UPUPBP --reasons 2"])
