@@ -50,7 +50,7 @@ def test_the_next_append_mends_one_that_was_stopped(step, neo4j, load, days, tmp
 
 def test_another_workspaces_graph_is_left_alone(neo4j, load, days, tmp_path):
     kit = load(tmp_path / "first", neo4j=neo4j.uri)
-    other = load(tmp_path / "second", (2,), neo4j=neo4j.uri)
+    other = load(tmp_path / "second", (2,), neo4j=neo4j.uri, replace=True)
     with pytest.raises(InputError, match="nothing was appended"):
         kit.append(days[1])
     assert holds_the_network(other)

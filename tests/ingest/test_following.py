@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hinkit.errors import InputError
 from hinkit.network.columns import Pairs
 from hinkit.network.view import View
 from tests.ingest.edges import edges_of
@@ -146,10 +147,9 @@ def test_the_manifest_shows_which_columns_are_users_and_items(load, user, item, 
     assert hidden_with_the_first_users_tent(network) == hidden
 
 
-def test_two_columns_of_users_get_a_warning(load):
-    network, report = tagged(load, "author", "product", ["author", "editor"])
-    assert not network.events
-    assert any("'author' or 'editor'" in warning for warning in report.warnings)
+def test_of_two_columns_of_users_one_must_be_named(load):
+    with pytest.raises(InputError, match=r"'author' or 'editor'.*follows"):
+        tagged(load, "author", "product", ["author", "editor"])
 
 
 @pytest.mark.parametrize(("file", "other"), [("lines", "orders"), ("orders", "lines")])

@@ -203,6 +203,13 @@ def test_two_stray_quotes_swallow_no_rows(load, gap, between):
     assert len(load("t.txt", user="u", item="i", quotes=True)[0].items) == 2
 
 
+@pytest.mark.parametrize("between", ["b,Kooks\nb,Time", "b,Kooks, live,1\nb,Time, live,1"])
+def test_stray_quotes_swallow_no_ragged_rows(load, between):
+    text = f'u,i,n\na,"Heroes,1\n{between}\nc,Fame",1\n'
+    with pytest.raises(InputError, match="line 2 runs over lines"):
+        load("t.csv", {"t.csv": text}, user="u", item="i")
+
+
 def test_among_many_texts_of_several_lines_one_like_rows_is_not_passed_over(load):
     text = "u,i,review\n" + 'a,x,"Good.\nVery good."\n' * 9 + 'b,y,"Good.\nDry, light, cheap."\n'
     with pytest.raises(InputError, match="line 20 runs over lines"):

@@ -138,3 +138,11 @@ def test_the_column_decides_the_order_of_day_and_month():
 def test_bad_times(cells, stated, message):
     with pytest.raises(InputError, match=message):
         read_times(column(*cells, time_format=stated))
+
+
+@pytest.mark.parametrize("unknown", ["9999-12-31 23:59:59", "0001-01-01"])
+def test_a_placeholder_is_no_time(load, unknown):
+    text = f"u,i,t\na,x,2024-01-02\na,y,{unknown}\n"
+    network, report = load("t.csv", {"t.csv": text}, user="u", item="i", time="t")
+    assert network.interactions.span == (1704153600, 1704153600)
+    assert "kept with no time: 1" in report.notes[0]

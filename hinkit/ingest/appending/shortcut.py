@@ -18,7 +18,6 @@ from hinkit.ingest.building.sources import Sources
 from hinkit.ingest.manifest.descriptions import Bands, Words
 from hinkit.ingest.manifest.filters import Condition
 from hinkit.ingest.manifest.spec import Manifest, NodeSpec, RelationSpec
-from hinkit.ingest.report import Report
 from hinkit.network.columns import UNKNOWN, Pairs
 from hinkit.network.events import EVERY, NO_BASKET, Events
 from hinkit.network.joining import Joining, plain_rows
@@ -95,7 +94,7 @@ def _may_be_facts(name: str, manifest: Manifest, sources: Sources) -> bool:
     if (spec := manifest.relations.get(name)) is None or not may_be_fixed(spec):
         return False
     table = sources.table(spec, [c for c in (spec.start.column, spec.end.column) if c is not None])
-    return bool(with_owners(name, Rows([(table, None)]), manifest, sources, Report())[1])
+    return bool(with_owners(name, Rows([(table, None)]), manifest, sources)[1])
 
 
 def _new_facts(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from hinkit.errors import InputError
 from hinkit.ingest.building.joins import Rows, joined
 from hinkit.ingest.building.sources import Sources
 from hinkit.ingest.manifest.spec import End, Manifest, RelationSpec, Source, is_same_file
@@ -12,7 +13,7 @@ from hinkit.ingest.tables.layout import ColumnName, is_position, is_same_column
 
 
 def with_owners(
-    name: str, rows: Rows, manifest: Manifest, sources: Sources, report: Report
+    name: str, rows: Rows, manifest: Manifest, sources: Sources
 ) -> tuple[Rows, list[End]]:
     """The rows, and where their user and item stand if they may follow the target."""
     spec, target = manifest.relations[name], manifest.target
@@ -29,12 +30,11 @@ def with_owners(
     if not users or not items or users == items:
         return rows, []
     if len(unclear := max(users, items, key=len)) > 1:
-        report.warnings.append(
+        raise InputError(
             f"The rows of {name} may give held-out pairs away, and their {unclear[0].type} could "
             f"be in {' or '.join(repr(end.column) for end in unclear)}. Say which, with "
             "follows = { user = ..., item = ... }."
         )
-        return rows, []
     return rows, [
         replace(role, column=end.column, split=end.split or role.split)
         for role, end in zip(roles, (*users, *items), strict=True)

@@ -56,7 +56,7 @@ def relation_rows(
     spec = manifest.relations[name]
     ends = [end.column for end in (spec.start, spec.end) if end.column is not None]
     rows = open_rows(name, spec, list(dict.fromkeys([*ends, *spec.columns])), sources, report)
-    rows, owners = with_owners(name, rows, manifest, sources, report)
+    rows, owners = with_owners(name, rows, manifest, sources)
     rows = _filled(rows, [*ends, *spec.required], lambda n: report.skip(name, "blank id", n))
     kinds = None
     if spec.event is not None:

@@ -37,6 +37,7 @@ _IF_NAMED: dict[str, Reader] = {
 _SIGNATURES: dict[bytes, Reader] = {
     b"SQLite format 3\0": read_sqlite,
     b"ARROW1\0\0": read_arrow,
+    b"\xff\xff\xff\xff": read_arrow,
     b'{"': read_json_lines,
 }
 

@@ -122,7 +122,9 @@ class Text:
             sizes = [one.count(self.separator) + 1 for one in LINE_BREAK.split(whole) if one]
             # If the quote ends in a later column, the row has been filled up with blanks.
             last = sizes and sizes[-1] > width and not [*row.values()][-1]
-            if sizes.count(width) + bool(last) > max(1, len(sizes) / 2):
+            # The rows between two whole ones may have too few fields, or too many.
+            is_ragged = len(sizes) > 2 and sizes[0] == sizes[-1] == width and min(sizes) > 1
+            if is_ragged or sizes.count(width) + bool(last) > max(1, len(sizes) / 2):
                 raise InputError(
                     f"A quote in {self.name}, line {self.record(int(number))[0]} runs over lines "
                     f"that look like rows.{self.escape_advice()} If they are rows, {_NO_QUOTES}; "

@@ -21,6 +21,8 @@ _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 # Spreadsheets count days from 30 December 1899.
 _SERIAL_OF_1970 = 25_569
 _EARLIEST_UNIX_TIME = 1e8
+# Databases write 0001-01-01 and 9999-12-31 for "unknown". Ages would be counted from the latter.
+_FIRST_DAY, _LAST_DAY = -62_135_596_800, 253_402_214_400
 _UNITS = ("seconds", "milliseconds", "spreadsheet")
 
 # Where the year, the month and the day stand in a date.
@@ -51,6 +53,12 @@ _DAY_AND_CLOCK = (
 
 def read_times(column: Column) -> Floats:
     """NaN stands for a blank cell. The whole column decides whether the day or month is first."""
+    seconds = _as_written(column)
+    is_unknown = (seconds >= _LAST_DAY) & (seconds <= _LAST_DAY + _DAY) | (seconds == _FIRST_DAY)
+    return np.where(is_unknown, np.nan, seconds) if is_unknown.any() else seconds
+
+
+def _as_written(column: Column) -> Floats:
     cells, stated = column.cells, column.layout.time_format
     if pa.types.is_date(cells.type):
         cells = cells.cast(pa.timestamp("s"))
