@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from hinkit.api.project import Project
-from hinkit.api.querying import info
+from hinkit.api.querying import summary, training_counts
 from hinkit.api.results import Loaded
 from hinkit.core.frames import Frame
 from hinkit.network.network import Network
+from hinkit.network.view import View
+from hinkit.runtime.parallel import in_background
 from hinkit.runtime.progress import log
 from hinkit.store.neo4j.address import chosen_address
 
@@ -112,12 +114,13 @@ def load(
     project.workspace.require_writable()
     graph = ExistingGraph(chosen_address(neo4j))
     network, described, report, rows = load_with_rows(source, folder, frames or {}, flat, graph)
+    training = in_background(lambda: training_counts(View(network)))
     if graph.record:
         project.workspace.replace_network(network, described, graph.adopt)
     else:
         project.replace_network(network, described, neo4j, rows, replace)
-    summary = info(project)
-    for warning in [*report.warnings, summary.store_problem]:
+    info = summary(project, training.result())
+    for warning in [*report.warnings, info.store_problem]:
         if warning:
             log.warning(warning)
-    return Loaded(**vars(summary), **vars(report)).from_network(project.local_view.network)
+    return Loaded(**vars(info), **vars(report)).from_network(project.local_view.network)

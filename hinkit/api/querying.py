@@ -48,9 +48,12 @@ def info(project: Project) -> Info:
     Raises:
         InputError: No network is loaded.
     """
+    return summary(project, training_counts(project.local_view))
+
+
+def summary(project: Project, training: TrainingCounts) -> Info:
     record, view = project.record, project.local_view
-    schema = view.schema
-    split, uri = evaluation_splits(view)[0], store_uri(record)
+    schema, uri = view.schema, store_uri(record)
     in_sync, problem = _store_state(project) if uri else (True, None)
     return Info(
         source=record.source,
@@ -63,18 +66,26 @@ def info(project: Project) -> Info:
         codes={kind.name: kind.code for kind in schema.node_types},
         joins={r.name: f"{r.source.code}-{r.target.code}" for r in schema.relations},
         target=schema.target.name,
-        training=TrainingCounts(
-            split.kind,
-            len(split.train.hidden_edges(schema.target)),
-            {k.name: int(split.train.linked_nodes(k).sum()) for k in schema.node_types},
-            _edge_counts(split.train),
-            cutoff_text(split.train.now, view.network.interactions)
-            if split.kind == "cutoff"
-            else None,
-        ),
+        training=training,
         leak=view.network.conventions.leak,
         stand_ins=schema.stand_ins,
     ).from_network(view.network)
+
+
+def training_counts(view: View) -> TrainingCounts:
+    schema, split = view.schema, evaluation_splits(view)[0]
+    train, values = split.train, view.network.interactions.value
+    hidden = len(view.edges(schema.target)) - len(train.edges(schema.target))
+    if values is not None and (values < 0).any():
+        # A purchase is an edge until it is returned.
+        hidden += len(train.added_edges(schema.target))
+    return TrainingCounts(
+        split.kind,
+        hidden,
+        {kind.name: int(train.linked_nodes(kind).sum()) for kind in schema.node_types},
+        _edge_counts(train),
+        cutoff_text(train.now, view.network.interactions) if split.kind == "cutoff" else None,
+    )
 
 
 def _store_state(project: Project) -> tuple[bool | None, str | None]:

@@ -97,6 +97,9 @@ class Columns:
         return len(getattr(self, fields(self)[0].name))
 
     def __getitem__(self, rows: Bools | Ints) -> Self:
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and len(rows) == len(self):
+            # Searching a mask again for each column takes longer.
+            rows = np.flatnonzero(rows)
         return type(self)(**{name: column[rows] for name, column in self.columns().items()})
 
 

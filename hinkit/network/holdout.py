@@ -109,7 +109,8 @@ class VisibleRows:
                 is_gone |= (users >= 0) & (moments >= holdout.user_cutoffs[users.clip(0)])
         for pairs in self._owners(rows, relation):
             is_gone |= pairs.isin(holdout.pairs)
-            is_gone |= (np.isnan(moments) | (not holdout.is_by_time)) & pairs.isin(self._lost)
+            if (goes_with_pair := np.isnan(moments) | (not holdout.is_by_time)).any():
+                is_gone |= goes_with_pair & pairs.isin(self._lost)
         if rows.user is not None and rows.item is not None:
             roles = (rows.user, rows.item, schema.item), (rows.item, rows.user, schema.user)
             for others, owners, kind in roles:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import get_args
 
 import numpy as np
@@ -172,9 +173,9 @@ class _Splitter:
         # Where few dates are told apart, the first must still be left to train on.
         second = moments[np.searchsorted(moments, moments[0], "right") :][:1]
         firsts = np.unique(np.maximum(tenths, second) if len(second) else second)[::-1]
-        starts = [self._next_after(moments[moments.searchsorted(first) - 1]) for first in firsts]
+        starts = (self._next_after(moments[moments.searchsorted(first) - 1]) for first in firsts)
         splits: list[Split] = []
-        for start, end in zip(starts, [np.inf, *starts], strict=False):
+        for end, start in pairwise(chain([np.inf], starts)):
             if len((split := self.cut_off(start, end)).known_users):
                 splits.append(split)
                 if len(set().union(*(one.known_users.tolist() for one in splits))) >= POOLED_USERS:

@@ -191,7 +191,10 @@ class View:
         """Which nodes of a type have at least one edge."""
         linked = np.zeros(self.size(node_type), dtype=bool)
         for step in self.schema.steps_from(node_type):
-            linked |= self.degrees(step) > 0
+            edges = self.edges(step.relation)
+            linked[edges.target if step.backward else edges.source] = True
+            if step.relation.symmetric:
+                linked[edges.source] = linked[edges.target] = True
         return linked
 
     def _build_matrix(self, step: Step, exponents: Exponents) -> csr_array:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -36,6 +36,7 @@ class Column:
     place: Callable[[int], str]
     # The column and the rows that this one was taken from.
     origin: tuple["Column", pa.Array] | None = None
+    _ids: dict[Hashable, pd.Categorical] = field(default_factory=dict, init=False)
 
     def take(self, rows: Ints) -> "Column":
         """The given rows, in that order. A negative number gives a blank cell."""
@@ -55,20 +56,34 @@ class Column:
         """The trimmed text of each cell, or null where it is blank or means nothing."""
         return _tidy(self.as_text(), (*self.layout.missing, *missing))
 
+    def coded_strings(self, missing: Sequence[str] = ()) -> pa.DictionaryArray:
+        """Like `strings`, with each distinct text kept and tidied once."""
+        coded = self._encode()
+        tidy = _tidy(coded.dictionary, (*self.layout.missing, *missing))
+        return tidy.dictionary_encode().take(coded.indices)
+
     def ids(self, missing: Sequence[str] = (), lowercase: bool = False) -> pd.Categorical:
-        """Like `strings`, with each distinct text kept and cleaned once."""
-        coded = self._coded
-        texts = _composed(_tidy(coded.dictionary, (*self.layout.missing, *missing)))
-        cleaned = (pc.utf8_lower(texts) if lowercase else texts).dictionary_encode()
-        codes = cleaned.indices.take(coded.indices).fill_null(-1).to_numpy()
-        names = pd.Index(pd.arrays.ArrowExtensionArray(cleaned.dictionary))
-        return pd.Categorical.from_codes(codes, names)
+        """Like `coded_strings`, with accents composed. Several relations may ask for the same."""
+        if self.origin and (whole := self.origin[0]).layout == self.layout:
+            rows = self.origin[1].fill_null(-1).to_numpy()
+            return whole.ids(missing, lowercase).take(rows, allow_fill=True)
+        if (key := (*missing, lowercase)) not in self._ids:
+            coded = self._coded
+            texts = _composed(_tidy(coded.dictionary, (*self.layout.missing, *missing)))
+            cleaned = (pc.utf8_lower(texts) if lowercase else texts).dictionary_encode()
+            codes = cleaned.indices.take(coded.indices).fill_null(-1).to_numpy()
+            names = pd.Index(pd.arrays.ArrowExtensionArray(cleaned.dictionary))
+            self._ids[key] = pd.Categorical.from_codes(codes, names)
+        return self._ids[key]
 
     def is_filled(self) -> Bools:
         if self.holds_lists or not (self.holds_text or self.layout.missing):
             return ~mask(self.cells.is_null(nan_is_null=True))
         coded = self._coded
-        return mask(_tidy(coded.dictionary, self.layout.missing).is_valid().take(coded.indices))
+        texts = _tidy(coded.dictionary, self.layout.missing)
+        if not (texts.null_count or coded.null_count):
+            return np.ones(len(coded), bool)
+        return mask(texts.is_valid().take(coded.indices))
 
     def explode(self, separator: str | None) -> tuple["Column", Ints]:
         """A cell for each entry of a list or of a split text, and the row it is from."""
@@ -101,6 +116,13 @@ class Column:
         """Hashing every cell is the costly step of a load, so it is done once for a column."""
         if self.origin:
             return self.origin[0]._coded.take(self.origin[1])
+        return self._encode()
+
+    def _encode(self) -> pa.DictionaryArray:
+        cells = self.cells
+        if isinstance(cells, pa.ChunkedArray) and pa.types.is_string(cells.type) and len(cells):
+            # Joining the codes is quicker than joining the texts.
+            return cells.cast(pa.large_string()).dictionary_encode().combine_chunks()
         return self.as_text().dictionary_encode()
 
     def _place_of(self, rows: Ints) -> Callable[[int], str]:

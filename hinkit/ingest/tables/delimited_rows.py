@@ -1,11 +1,12 @@
 """The rows below a header. Arrow reads those of plain text, and `csv` all others."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from statistics import multimode
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -97,18 +98,27 @@ class _Rows:
             return "skip"
 
         names = [str(number) for number in range(self.usual)]
-        cells = pa.csv.read_csv(
-            pa.BufferReader(text.data or b"\n"),
+
+        def read(handler: Callable[[Any], str] | None, **options: Any) -> pa.Table:
+            return pa.csv.read_csv(
+                pa.BufferReader(text.data or b"\n"),
+                pa.csv.ReadOptions(column_names=names, **options),
+                pa.csv.ParseOptions(
+                    delimiter=text.separator,
+                    quote_char='"' if text.has_quotes else False,
+                    newlines_in_values=text.has_quotes,
+                    invalid_row_handler=handler,
+                ),
+                pa.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
+            )
+
+        try:
+            cells = read(None)
+        except pa.ArrowInvalid:
             # With threads, Arrow cannot tell a ragged row's number.
-            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
-            pa.csv.ParseOptions(
-                delimiter=text.separator,
-                quote_char='"' if text.has_quotes else False,
-                newlines_in_values=text.has_quotes,
-                invalid_row_handler=set_aside,
-            ),
-            pa.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
-        )
+            cells = read(set_aside, use_threads=False, block_size=_BLOCK_BYTES)
         is_long = np.zeros(len(cells), bool)
         for extra in cells.columns[self._width :]:
             is_long |= mask(pc.not_equal(pc.utf8_trim_whitespace(extra), ""))

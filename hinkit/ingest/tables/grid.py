@@ -30,19 +30,21 @@ def grid_table(
     """Empty rows go without a word; repeated headers, rules and totals are counted."""
     header = [text.strip() for text in header]
     is_data = np.ones(len(cells), bool)
-    is_data[_rows_made_of(cells, [""])] = False
+    names = [text.lower() for text in header]
+    spellings = [*header, *names, *map(str.upper, header)]
+    suspects = _rows_made_of(cells, ["", *spellings])
+    is_data[suspects[_rows_made_of(cells.take(suspects), [""])]] = False
     skipped: Counter[str] = Counter()
 
     def texts(row: int) -> list[str]:
         return [column[row].as_py().strip(_PADDING) for column in cells.columns]
 
     if layout.has_header_row and len(header) > 1:
-        names = [text.lower() for text in header]
-        for row in _rows_made_of(cells, [*header, *names, *map(str.upper, header)]):
-            if is_data[row] and (found := [text.lower() for text in texts(row)]) == names:
+        for row in suspects[is_data[suspects]]:
+            if (found := [text.lower() for text in texts(row)]) == names:
                 is_data[row] = False
                 skipped["repeated header"] += 1
-            elif is_data[row] and sorted(found) == sorted(names):
+            elif sorted(found) == sorted(names):
                 raise InputError(
                     f"{name}, {locate(row)} repeats the header in another order, so the rows "
                     "below it would be misread. Put their columns in the same order."

@@ -59,7 +59,7 @@ def remedy(column: Column, bad: Bools) -> str:
 
 
 def _parse(column: Column) -> Floats:
-    coded = column.strings(NOTHING).dictionary_encode()
+    coded = column.coded_strings(NOTHING)
     texts = _undressed(coded.dictionary)
 
     def rows_where(flags: pa.Array) -> np.ndarray:

@@ -105,7 +105,9 @@ class Text:
         """Whether spaces before a field must be passed over, and not merely trimmed later."""
         if self.separator == " ":
             return self._holds(r"(?:\A|[ \r\n]) ")
-        return self.has_quotes and b' "' in self.data and not self.is_plain
+        # Often only the header has quotes, and searching for two bytes is slow.
+        end = self.data.rfind(b'"') + 1 if self.has_quotes else 0
+        return self.data.find(b' "', 0, end) >= 0 and not self.is_plain
 
     def refuse_stray_quotes(self, cells: pa.Table, width: int) -> None:
         """A quote at the start of one title and at the end of another joins all between them.

@@ -22,6 +22,8 @@ def read_as_utf8(path: Path, name: str, encoding: str) -> bytes:
         raw = gzip.decompress(raw) if path.suffix.lower() == ".gz" else raw
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is no whole gzip file ({error}). Copy it again.") from None
+    if encoding in ("utf-8", "utf-8-sig") and raw.isascii():
+        return raw
     try:
         text = raw.decode(encoding)
         del raw

@@ -73,7 +73,20 @@ def _as_written(column: Column) -> Floats:
         )
     if is_numeric(cells.type) or stated in _UNITS:
         return _from_numbers(column, read_numbers(column))
+    # Cells that a program wrote need no tidying, which would take longer than reading them.
+    is_bare = pa.types.is_string(cells.type) and not column.layout.missing
+    if is_bare and (seconds := _as_standard(column, cells)) is not None:
+        return seconds
     texts = column.strings(NOTHING)
+    if (seconds := _as_standard(column, texts)) is not None:
+        return seconds
+    if mask(pc.match_substring_regex(texts.drop_null()[:100], r"^[\d,]+(\.\d+)?$")).mean() > 0.5:
+        return _from_numbers(column, read_numbers(column))
+    return _from_dates(column, texts)
+
+
+def _as_standard(column: Column, texts: pa.Array) -> Floats | None:
+    """None unless all are plain numbers, or all are in ISO 8601."""
     # Trying a sample first spares a pass over a column that is of another kind.
     sample = texts.drop_null()[:100]
     for kind in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
@@ -85,9 +98,7 @@ def _as_written(column: Column) -> Floats:
         if kind != pa.float64():
             return _seconds(cells)
         return _from_numbers(column, read_numbers(replace(column, cells=cells)))
-    if mask(pc.match_substring_regex(sample, r"^[\d,]+(\.\d+)?$")).mean() > 0.5:
-        return _from_numbers(column, read_numbers(column))
-    return _from_dates(column, texts)
+    return None
 
 
 def _seconds(stamps: pa.Array) -> Floats:
