@@ -15,7 +15,7 @@ from benchmarks.harness import scratch_workspace
 from hinkit.cli.output import print_table
 from hinkit.core.arrays import Floats, Ints
 from hinkit.evaluation.significance import estimate
-from hinkit.models.audience import audience_of, expected_activity
+from hinkit.models.audience import Audiences
 from hinkit.models.decay import decayed, half_life_axis
 from hinkit.models.fitting import fit_model
 from hinkit.models.related import Related
@@ -44,8 +44,8 @@ def most_active(split: Split, half_life: float) -> Floats:
 def ours(split: Split) -> Floats:
     view, repeats = split.train, split.include_seen
     model = fit_model("blend", view, {}, include_seen=repeats)
-    ready = model, Related(view), expected_activity(view, repeats)
-    return gains(split, lambda item: audience_of(*ready, item, 10, repeats).users)
+    audiences = Audiences(model, Related(view), repeats)
+    return gains(split, lambda item: audiences.of(item, 10).users)
 
 
 def main(*names: str) -> None:

@@ -102,7 +102,7 @@ def audience(
     Raises:
         InputError: The id or an attribute is unknown.
     """
-    from hinkit.models.audience import audience_of, expected_activity
+    from hinkit.models.audience import Audiences
 
     view, sizes = project.view, Sizes.build({"top": top, "reasons": reasons})
     wanted, related = item_number(view.network, item), _related(project, view)
@@ -110,9 +110,9 @@ def audience(
     for passes in passing(view, view.schema.user, where).values():
         allowed &= passes
     model = current_recommender(project, view, "blend", include_seen=include_seen)
-    expect = partial(expected_activity, view, include_seen)
-    activity = project.cached(view, ("activity", include_seen), None, expect)
-    found = audience_of(model, related, activity, wanted, sizes.top, include_seen, allowed)
+    make = partial(Audiences, model, related, include_seen)
+    audiences = project.cached(view, ("audiences", include_seen), model, make)
+    found = audiences.of(wanted, sizes.top, allowed)
     if not len(found.users):
         log.info(f"Nobody is left to tell about {as_id(item)!r}.")
         return Answer()

@@ -1,8 +1,11 @@
 """The users who are likeliest to choose an item next."""
 
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import logsumexp
 
 from hinkit.core.arrays import Bools, Floats, Ints
@@ -13,8 +16,10 @@ from hinkit.network.view import View
 from hinkit.ranking.topk import top_k
 from hinkit.runtime.parallel import in_threads
 
-# The model scores so many users, or so many for each one that is asked for.
-MIN_SHORTLIST, _SHORTLIST_A_USER = 500, 3
+# The model scores so many users, but at least three for each one that is asked for.
+SHORTLIST_SIZES, _SHORTLIST_A_USER = (128, 512), 3
+# Between those sizes: so many for each one asked for, times the square root of all users.
+_SHORTLIST_GROWTH = 0.4
 # `blend` is surer than it should be of how much one user likes an item more than another does.
 _ACTIVITY_WEIGHT = 1.5
 # As shares of all events: half-lives, the cut-offs to learn from, and what follows each.
@@ -22,6 +27,8 @@ _HALF_LIVES = np.array([0.003, 0.015, 0.06, 0.25, np.inf])
 _CUTOFFS, _HORIZON = (0.8, 0.9), 0.1
 _ROUNDS = 50
 _SAMPLE = 16
+# Most shortlists hold the most active users, who also take longest. So many of their scores stay.
+_KEPT_SCORES = 2**24
 
 
 class Audience(NamedTuple):
@@ -52,7 +59,8 @@ def expected_activity(view: View, include_seen: bool) -> Floats:
         moments = events.lateness
         if events.first_time is not None and not include_seen:
             moments = np.fmin(moments, events.first_time)
-        places = np.sort(moments).searchsorted(moments) / len(events)
+        _, ranks, ties = np.unique(moments, return_inverse=True, return_counts=True)
+        places = (ties.cumsum() - ties)[ranks] / len(events)
 
         def past(now: float) -> Floats:
             users, ages = events.source[places < now], now - places[places < now]
@@ -79,58 +87,73 @@ def _poisson_weights(features: Floats, counts: Ints) -> Floats:
     return weights
 
 
-def audience_of(
-    model: Recommender,
-    related: Related,
-    activity: Floats,
-    item: int,
-    top: int,
-    include_seen: bool,
-    allowed: Bools | None = None,
-) -> Audience:
+@dataclass(frozen=True, eq=False)
+class Audiences:
     """`model`'s scores must be the logits of a user's next item, as `blend`'s are."""
-    view = model.view
-    users = shortlist(related, activity, item, top, include_seen, allowed)
-    liking, rivals = _chances(model, users, item, include_seen)
-    sample = np.linspace(0, len(activity) - 1, _SAMPLE, dtype=int)
-    typical = _chances(model, sample, item, include_seen)[1]
-    rivals -= np.median(typical[np.isfinite(typical)]) if np.isfinite(typical).any() else 0
-    found = Audience(users, liking, rivals, _ACTIVITY_WEIGHT * np.log(activity[users]))
-    keys = view.network.items.keys[[item]], view.network.users.keys[users]
-    best = top_k(found.scores[None], top, *keys).listed()[0]
-    return Audience(users[best], liking[best], rivals[best], found.activity[best])
 
+    model: Recommender
+    related: Related
+    include_seen: bool
+    # By user: their scores, and their `rivals`.
+    _kept: dict[int, tuple[Floats, float]] = field(default_factory=dict)
 
-def _chances(model: Recommender, users: Ints, item: int, include_seen: bool) -> Floats:
-    """A row of `liking` and a row of `rivals`, with a column a user."""
+    def of(self, item: int, top: int, allowed: Bools | None = None) -> Audience:
+        network, users = self.model.view.network, self._shortlist(item, top, allowed)
+        liking, rivals = self._chances(users, item)
+        activity = _ACTIVITY_WEIGHT * np.log(self._activity[users])
+        found = Audience(users, liking, rivals - self._typical_rivals, activity)
+        keys = network.items.keys[[item]], network.users.keys[users]
+        best = top_k(found.scores[None], top, *keys).listed()[0]
+        return Audience._make(column[best] for column in found)
 
-    def of(block: UserBatch) -> Floats:
-        scores = model.scores(block)
-        scores[block.excluded(include_seen).nonzero()] = -np.inf
-        scores[:, ~model.view.known_items] = -np.inf
-        return np.array([scores[:, item], -logsumexp(scores, axis=1)])
+    def _chances(self, users: Ints, item: int) -> Floats:
+        """A row of `liking` and a row of `rivals`, with a column a user."""
+        model, kept = self.model, self._kept.copy()
+        found = {user: (kept[user][0][item], kept[user][1]) for user in users if user in kept}
 
-    blocks = UserBatch(model.view, users).blocks(model.block_users) if len(users) else []
-    return np.hstack([np.zeros((2, 0)), *in_threads(of, blocks, "Scoring users")])
+        def score(block: UserBatch) -> None:
+            scores = np.ascontiguousarray(model.scores(block))
+            scores[block.excluded(self.include_seen).nonzero()] = -np.inf
+            scores[:, ~model.view.known_items] = -np.inf
+            for user, row, rivals in zip(block.users, scores, -logsumexp(scores, 1), strict=True):
+                found[user] = row[item], rivals
+                if self._is_most_active[user]:
+                    self._kept[user] = row.copy(), rivals
 
+        if len(new := np.setdiff1d(users, list(found))):
+            in_threads(score, UserBatch(model.view, new).blocks(model.block_users), "Scoring users")
+        return np.array([found[user] for user in users], float).reshape(-1, 2).T
 
-def shortlist(
-    related: Related,
-    activity: Floats,
-    item: int,
-    top: int,
-    include_seen: bool,
-    allowed: Bools | None,
-) -> Ints:
-    """Those who may be told, by their activity and by how like the item their own ones are."""
-    view = related.view
-    likeness = sum((share.values for share in related.similar(item)), np.zeros(1)) ** 2
-    likeness[item] = 1
-    sizes = np.diff(view.interactions.indptr).clip(1)
-    rough = activity * (view.interactions @ likeness / sizes + likeness.mean())
-    everyone = UserBatch(view, np.arange(len(rough)))
-    rough[everyone.excluded(include_seen)[:, [item]].nonzero()[0]] = -np.inf
-    if allowed is not None:
-        rough[~allowed] = -np.inf
-    keys = view.network.items.keys[[item]], view.network.users.keys
-    return top_k(rough[None], max(MIN_SHORTLIST, _SHORTLIST_A_USER * top), *keys).listed()[0]
+    def _shortlist(self, item: int, top: int, allowed: Bools | None) -> Ints:
+        """Those who may be told, by their activity and by how like the item their own ones are."""
+        view, step = self.model.view, self.model.block_users
+        likeness = sum((share.values for share in self.related.similar(item)), np.zeros(1)) ** 2
+        likeness[item] = 1
+        sizes = np.diff(view.interactions.indptr).clip(1)
+        rough = self._activity * (view.interactions @ likeness / sizes + likeness.mean())
+        rough[self._excluded[[item]].indices] = -np.inf
+        if allowed is not None:
+            rough[~allowed] = -np.inf
+        size = np.clip(_SHORTLIST_GROWTH * top * len(rough) ** 0.5 // step * step, *SHORTLIST_SIZES)
+        keys = view.network.items.keys[[item]], view.network.users.keys
+        return top_k(rough[None], max(int(size), _SHORTLIST_A_USER * top), *keys).listed()[0]
+
+    @cached_property
+    def _activity(self) -> Floats:
+        return expected_activity(self.model.view, self.include_seen)
+
+    @cached_property
+    def _is_most_active(self) -> Bools:
+        places = (-self._activity).argsort().argsort()
+        return places < _KEPT_SCORES // len(self.model.view.network.items)
+
+    @cached_property
+    def _excluded(self) -> csr_array:
+        """Items by users."""
+        everyone = UserBatch(self.model.view, np.arange(len(self._activity)))
+        return everyone.excluded(self.include_seen).astype(bool).T.tocsr()
+
+    @cached_property
+    def _typical_rivals(self) -> float:
+        rivals = self._chances(np.linspace(0, len(self._activity) - 1, _SAMPLE, dtype=int), 0)[1]
+        return np.median(rivals[np.isfinite(rivals)]) if np.isfinite(rivals).any() else 0

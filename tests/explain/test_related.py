@@ -98,10 +98,17 @@ def test_a_shortlist_finds_the_users_that_scoring_everyone_does(shop, monkeypatc
     def audiences():
         return {(r.item, r.user) for n in range(1, 9) for r in shop.audience(f"p{n}", reasons=0)}
 
-    monkeypatch.setattr(audience, "MIN_SHORTLIST", 10**6)
+    monkeypatch.setattr(audience, "SHORTLIST_SIZES", (10**6,) * 2)
     exact = audiences()
-    monkeypatch.setattr(audience, "MIN_SHORTLIST", len(shop.network.users) // 4)
+    monkeypatch.setattr(audience, "SHORTLIST_SIZES", (len(shop.network.users) // 4,) * 2)
     assert len(exact & audiences()) >= 0.9 * len(exact)
+
+
+@pytest.mark.parametrize("kept", [3000, 10**9])
+def test_an_audience_does_not_depend_on_those_asked_for_before(shop, monkeypatch, kept):
+    monkeypatch.setattr(audience, "_KEPT_SCORES", kept)
+    for item in ("p1", "p50", "p99"):
+        assert shop.audience(item, top=20) == Hinkit(shop.workspace.folder).audience(item, top=20)
 
 
 def test_a_new_item_finds_those_who_like_its_kind_and_pass_the_test(tmp_path):
