@@ -151,7 +151,7 @@ def align(
 
 
 def _search(project: Project, mining: MiningSettings) -> "FaithfulSearch":
-    """Its split and its users are kept from one call to the next."""
+    """Its split, its users and its segments are kept from one call to the next."""
     from hinkit.translation.faithful_search import FaithfulSearch
 
     view = project.view

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from hinkit.api.mining_settings import PAIRS
 from hinkit.api.project import NotReadyError, Project
 from hinkit.api.translator_pairs import (
     default_task,
@@ -44,8 +46,12 @@ def train_translator(
 
 def current_translator(project: Project, name: str, seed: int | None = None) -> Trained:
     """The saved translator, trained first if there is none or its pairs have changed."""
+    artifact, make = translator_artifact(name), partial(_restore_or_train, project, name, seed)
     if not project.is_pinned:
-        return _restore_or_train(project, name, seed)
+        if project.workspace.is_empty:
+            return make()
+        versions = seed, *map(project.artifacts.version, (artifact, PAIRS))
+        return project.cached(project.local_view, artifact, versions, make)
 
     def latest() -> Trained:
         # Until it is trained again, an earlier one will do: the current network checks it.
@@ -56,7 +62,7 @@ def current_translator(project: Project, name: str, seed: int | None = None) -> 
             project.before_training(f"the translator {name}", f"hinkit train {name}")
         return project.translators[name]
 
-    return project.cached(project.view, translator_artifact(name), None, latest)
+    return project.cached(project.view, artifact, None, latest)
 
 
 def _restore_or_train(project: Project, name: str, seed: int | None) -> Trained:

@@ -36,8 +36,7 @@ class BlockRanker:
         users, items = self._shape = sample.seen.shape
         # An odd number keeps a group's items out of each other's cache sets.
         groups = min(items, max(4 * math.isqrt(items), 2 * ACCURACY_DEPTH) | 1)
-        seen = sample.seen.tocoo()
-        seen_cells = np.unique(seen.col.astype(np.intp) * users + seen.row)
+        seen_cells = sample.seen_cells
         # Allocating or reshaping in the kernel would make it slow to compile.
         self._given = (
             plain_keys(sample.keys),

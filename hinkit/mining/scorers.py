@@ -18,6 +18,7 @@ from hinkit.network.notation import long_form
 from hinkit.network.view import View
 from hinkit.paths.blocks import BlockCounter
 from hinkit.paths.engine import Engine
+from hinkit.paths.segments import Segments
 from hinkit.runtime.devices import DeviceName, torch_device
 
 _MAX_SCORES_AT_ONCE = 2**22
@@ -60,8 +61,10 @@ class CountScorer:
     setting_names: tuple[str, ...] = ()
     quicker = "fewer --users"
 
-    def __init__(self, engine: Engine, paths: Sequence[MetaPath]) -> None:
-        self._counter = BlockCounter(engine, paths)
+    def __init__(
+        self, engine: Engine, paths: Sequence[MetaPath], built: Segments | None = None
+    ) -> None:
+        self._counter = BlockCounter(engine, paths, built)
         self.users_per_task = self._counter.width
 
     @classmethod

@@ -1,6 +1,7 @@
 """The users on whom meta-paths are measured, and what a meta-path's lists give for them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ class UserSample:
     item_keys: Keys
     # How many users these were drawn from.
     population: int
+    _blocks: dict[range, "UserSample"] = field(default_factory=dict, init=False)
 
     @classmethod
     def draw(cls, split: Split, limit: int, seed: int) -> "UserSample":
@@ -54,8 +56,17 @@ class UserSample:
         return len(self.users)
 
     def __getitem__(self, rows: slice) -> "UserSample":
-        parts = self.users[rows], self.keys[rows], self.seen[rows], self.held_out[rows]
-        return UserSample(*parts, self.item_keys, self.population)
+        """Each is kept, since one set of meta-paths after another asks for it."""
+        if (span := range(len(self))[rows]) not in self._blocks:
+            parts = self.users[rows], self.keys[rows], self.seen[rows], self.held_out[rows]
+            self._blocks[span] = UserSample(*parts, self.item_keys, self.population)
+        return self._blocks[span]
+
+    @cached_property
+    def seen_cells(self) -> Ints:
+        """In order, as places in a block of items by users."""
+        users = np.arange(len(self)).repeat(np.diff(self.seen.indptr))
+        return np.sort(self.seen.indices.astype(np.intp) * len(self) + users)
 
     @property
     def held_out_counts(self) -> Ints:

@@ -256,7 +256,9 @@ class _Splitter:
         # Only the rows of users who give something up are sorted.
         places = np.flatnonzero((quota > 0)[rows.source])
         owners = rows.source[places]
-        order = places[np.lexsort((ranks[places], owners))]
+        # As pairs in complex numbers, each user's rows are merged apart. `lexsort` takes longer.
+        keys = np.column_stack([owners, ranks[places]]).astype(float, copy=False).view(complex)
+        order = places[keys[:, 0].argsort(kind="stable")]
         first_held = np.bincount(rows.source, minlength=len(quota)).cumsum() - quota
         is_last = np.zeros(len(rows), bool)
         is_last[order[places >= first_held[owners]]] = True

@@ -15,10 +15,15 @@ from hinkit.paths.segments import Segments, cut
 
 
 class BlockCounter:
-    """Holds the segments of `paths`, which start at the user type. Threads can share it."""
+    """Holds the segments of `paths`, which start at the user type. Threads can share it.
 
-    def __init__(self, engine: Engine, paths: Sequence[MetaPath]) -> None:
-        view, source = engine.view, Segments(engine)
+    Counters with one engine can share the segments that are `built` from it.
+    """
+
+    def __init__(
+        self, engine: Engine, paths: Sequence[MetaPath], built: Segments | None = None
+    ) -> None:
+        view, source = engine.view, built or Segments(engine)
         numbers: dict[MetaPath, int] = {}
         self._routes = [
             tuple(numbers.setdefault(piece, len(numbers)) for piece in cut(path, view))

@@ -84,6 +84,7 @@ class Segments:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._hops: dict[Step, csr_array] = {}
+        self._segments: dict[MetaPath, Segment | RoundTrip] = {}
 
     def hop(self, step: Step) -> csr_array:
         """The degree-weighted edges, start by end."""
@@ -98,6 +99,11 @@ class Segments:
 
     def segment(self, path: MetaPath) -> Segment | RoundTrip:
         """`path` is one of the pieces that `cut` gives."""
+        if path not in self._segments:
+            self._segments[path] = self._build(path)
+        return self._segments[path]
+
+    def _build(self, path: MetaPath) -> Segment | RoundTrip:
         if len(path) == 1:
             return Segment(self.hop(path.steps[0].flip()))
         back = path.steps[1]

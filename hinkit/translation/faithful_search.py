@@ -21,6 +21,7 @@ from hinkit.network.schema import Schema
 from hinkit.network.splits import split_pairs
 from hinkit.network.view import View
 from hinkit.paths.matrix_engine import MatrixEngine
+from hinkit.paths.segments import Segments
 from hinkit.ranking.topk import NO_ITEM
 from hinkit.runtime.parallel import in_threads
 
@@ -39,6 +40,7 @@ class FaithfulSearch:
         self._settings = settings
         split = split_pairs(view, settings.split, settings.seed)
         self._schema, self._engine = view.schema, MatrixEngine(split.train)
+        self._segments = Segments(self._engine)
         self._sample = UserSample.draw(split, settings.users, settings.seed)
         self._targets = settings.explainability.targets(view.schema)
         self._kept: dict[MetaPath, Ints] = {}
@@ -124,7 +126,7 @@ class FaithfulSearch:
         if len(self._kept) > _MAX_KEPT:
             self._kept.clear()
         if new := in_working_order((path for path in paths if path not in self._kept), []):
-            scorer = CountScorer(self._engine, new)
+            scorer = CountScorer(self._engine, new, self._segments)
             width = scorer.users_per_task
             blocks = in_threads(
                 lambda row: scorer.lists(range(len(new)), self._sample[row : row + width]).top,
