@@ -19,6 +19,8 @@ _MAX_LISTED = 50
 _PENALTY = 1e-4
 _MIN_SPREAD = 0.2
 _STEPS = 100
+# So many users' features are still in the cache when their slopes are known.
+_CACHED_USERS = 64
 MAX_SOURCES = 5
 _MIN_GAIN = 0.005
 
@@ -131,14 +133,18 @@ def _fit(examples: _Examples) -> Floats:
     spread = (flat.T @ flat).astype(float) / len(flat) + 1e-3 * np.eye(flat.shape[1])
     sizes, directions = np.linalg.eigh(spread)
     to_weights = (directions / np.sqrt(np.abs(sizes))).T
-    gates, shape = examples.gates, (examples.gates.shape[1], flat.shape[1])
+    shape, listed = (examples.gates.shape[1], flat.shape[1]), max(examples.is_listed.sum(), 1)
+    spans = (slice(at, at + _CACHED_USERS) for at in range(0, len(features), _CACHED_USERS))
+    groups = [_Examples._make(column[span] for column in examples) for span in spans]
 
     def loss(point: Floats) -> tuple[float, Floats]:
         weights = point.reshape(shape) @ to_weights
-        value, slopes = _loss(_scores(examples, weights), examples)
-        gradient = gates.T @ (slopes.astype(np.float32)[:, None] @ features)[:, 0]
-        gradient += _PENALTY * weights
-        return value + _PENALTY * (weights**2).sum() / 2, (gradient @ to_weights.T).ravel()
+        value, gradient = _PENALTY * (weights**2).sum() / 2, _PENALTY * weights
+        for group in groups:
+            own, slopes = _loss(_scores(group, weights), group)
+            by_user = (slopes.astype(np.float32)[:, None] @ group.features)[:, 0]
+            value, gradient = value + own / listed, gradient + group.gates.T @ by_user / listed
+        return value, (gradient @ to_weights.T).ravel()
 
     options = {"maxiter": _STEPS, "ftol": 1e-6}
     found = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options)
@@ -151,7 +157,7 @@ def _scores(examples: _Examples, weights: Floats) -> Floats:
 
 
 def _loss(scores: Floats, examples: _Examples) -> tuple[float, Floats]:
-    """The loss, and its slope by each score.
+    """The summed loss, and its slope by each score.
 
     It is the logarithm of a softmax loss, so that an item that no term explains has little say.
     """
@@ -163,10 +169,10 @@ def _loss(scores: Floats, examples: _Examples) -> tuple[float, Floats]:
     chances = np.exp((others - peaks).clip(-30))
     sums = chances.sum(axis=1, keepdims=True)
     behind = peaks + np.log(sums) - listed
-    losses, says = np.logaddexp(0, behind), is_listed / max(is_listed.sum(), 1)
-    slopes = says * expit(behind.clip(-30)) / (1 + losses)
-    pulls = chances / sums * slopes.sum(axis=1, keepdims=True)
-    return float((says * np.log1p(losses)).sum()), np.hstack([-slopes, pulls])
+    losses = np.logaddexp(0, behind)
+    slopes = is_listed * expit(behind.clip(-30)) / (1 + losses)
+    pulls = chances * (slopes.sum(axis=1, keepdims=True) / sums)
+    return float((is_listed * np.log1p(losses)).sum()), np.hstack([-slopes, pulls])
 
 
 def _leads(examples: _Examples, weights: Floats) -> Floats:
