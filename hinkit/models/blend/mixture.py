@@ -22,7 +22,10 @@ _MIN_ABSENCE = 1e-3
 
 def shaped(values: Floats) -> Floats:
     """Users by terms by shapes by items: the forms of each value, as `add_term` computes them."""
-    return np.stack([values, np.sqrt(np.sqrt(values))], axis=2)
+    forms = np.empty((*values.shape[:2], SHAPES, values.shape[2]), values.dtype)
+    forms[:, :, 0] = values
+    np.sqrt(np.sqrt(values, out=forms[:, :, 1]), out=forms[:, :, 1])
+    return forms
 
 
 def term_values(scorer: Scorer, terms: Sequence[Term], items: Ints) -> Floats:
