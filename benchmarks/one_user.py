@@ -1,6 +1,6 @@
 """What reasons cost: for one warm list beside `implicit`'s ALS with `explain`, and in bulk.
 
-Those times are the CPU's, and the best of a few rounds. The command's is the clock's.
+Each time is the best of a few rounds.
 """
 
 import sys
@@ -19,13 +19,13 @@ USERS = 50
 USERS_TO_FILE = 600
 
 
-def cpu_ms(works: list[Callable[[], object]], users: int) -> np.ndarray:
+def best_ms(works: list[Callable[[], object]], users: int) -> np.ndarray:
     """For each user. The works take turns, so that a busy spell slows them all."""
     times = np.zeros((ROUNDS, len(works)))
     for row, place in np.ndindex(times.shape):
-        start = time.process_time()
+        start = time.perf_counter()
         works[place]()
-        times[row, place] = time.process_time() - start
+        times[row, place] = time.perf_counter() - start
     return 1000 * times.min(axis=0) / users
 
 
@@ -45,16 +45,16 @@ def measure(name: str) -> None:
         def by_als() -> object:
             return list(map(als, numbers[:USERS]))
 
-        plain, explained, peer = cpu_ms([partial(in_turn, 0), partial(in_turn, 3), by_als], USERS)
+        plain, explained, peer = best_ms([partial(in_turn, 0), partial(in_turn, 3), by_als], USERS)
         command = np.median([command_cost(kit, "recommend", u).seconds for u in users[:ROUNDS]])
         print(
             f"{name}\n  one list: {explained:.1f} ms, of which {plain:.1f} without reasons; ALS "
             f"{peer:.1f} ms, so {peer / explained:.2f} times as fast; the command {command:.2f} s"
         )
         write = partial(kit.recommend_all, kit.workspace.folder / "lists.csv", users)
-        plain, explained = cpu_ms([partial(write, reasons=n) for n in (0, 3)], len(users))
+        plain, explained = best_ms([partial(write, reasons=n) for n in (0, 3)], len(users))
         print(
-            f"  to CSV: {1000 / explained:,.0f} users a CPU-second with 3 reasons, "
+            f"  to CSV: {1000 / explained:,.0f} users a second with 3 reasons, "
             f"{explained / plain:.1f} times the cost of the lists"
         )
 

@@ -21,21 +21,24 @@ import psutil
 from benchmarks.harness import data_folder, scratch_workspace
 
 DATA_SET = "ml-latest-small"
-TARGET_MS = 50
-TARGET_RATE = 100
+TARGET_MS = 25
+TARGET_RATE = 200
 TOP = 10
-# Each phase's connections, and its requests a second. With no rate they follow one another.
+# Each phase's processes, connections and requests a second. With no rate they follow one another.
 PHASES = {
-    "one at a time": (1, None),
-    f"{TARGET_RATE} a second, on schedule": (64, TARGET_RATE),
-    "8 connections, flat out": (8, None),
+    "one at a time": (1, 1, None),
+    f"{TARGET_RATE} a second, on schedule": (1, 64, TARGET_RATE),
+    "8 connections, flat out": (1, 8, None),
+    "the same, with two processes": (2, 8, None),
 }
+# The further processes do not say when they are ready.
+_WORKER_SECONDS = 5
 
 
 @contextmanager
-def server(workspace: Path) -> Iterator[tuple[str, psutil.Process]]:
+def server(workspace: Path, workers: int = 1) -> Iterator[tuple[str, psutil.Process]]:
     command = [sys.executable, "-m", "hinkit", "serve", "-w", str(workspace), "--port=0", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([*command, f"--workers={workers}"], stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout is not None
             printed = b"".join(process.stdout.readline() for _ in range(3))
@@ -43,6 +46,7 @@ def server(workspace: Path) -> Iterator[tuple[str, psutil.Process]]:
             waiting = HTTPConnection(address)
             waiting.request("GET", "/api/health")
             waiting.getresponse().read()
+            time.sleep(_WORKER_SECONDS * (workers > 1))
             yield address, psutil.Process(process.pid)
         finally:
             process.terminate()
@@ -77,12 +81,16 @@ def measure(address: str, users: list[str], connections: int, rate: int | None) 
     )
 
 
+def _cpu_seconds(process: psutil.Process) -> float:
+    return sum(sum(one.cpu_times()[:2]) for one in (process, *process.children()))
+
+
 def report(workspace: Path, users: list[str]) -> None:
-    for name, (connections, rate) in PHASES.items():
-        with server(workspace) as (address, process):
-            before = sum(process.cpu_times()[:2])
+    for name, (workers, connections, rate) in PHASES.items():
+        with server(workspace, workers) as (address, process):
+            before = _cpu_seconds(process)
             waits = measure(address, users, connections, rate)
-            cpu = 1000 * (sum(process.cpu_times()[:2]) - before) / len(users)
+            cpu = 1000 * (_cpu_seconds(process) - before) / len(users)
             print(f"{name}: {waits}; {cpu:.1f} ms of the server's CPU for each", flush=True)
 
 

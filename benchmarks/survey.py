@@ -26,6 +26,7 @@ SCALES = {"small": 0.005, "large": 0.05}
 _SEED = 11
 _QUICK_SECONDS = 0.5
 _QUICK_REPEATS = 7
+_MAX_TUNED_ITEMS = 5000
 _COUNT = "MATCH (p:Product)<-[:BOUGHT]-() RETURN p.id, count(*) AS n ORDER BY n DESC LIMIT 5"
 
 
@@ -93,6 +94,9 @@ def jobs(shop: Shop) -> Iterator[Job]:
         prepare=lambda: (mine(), translate()),
     )
     yield lists("blend", "EASE", shop.ease_lists)
+    if len(kit.network.items) <= _MAX_TUNED_ITEMS:
+        tuned = lists("ease", "", shop.ease_lists, penalty=None, half_life=None).call
+        yield lists("blend", "hinkit's tuned ease", partial(_seconds, tuned, False))
     yield lists("ease", "EASE", shop.ease_lists, penalty=peers.EASE_PENALTY, half_life=0)
     yield lists("ials", "implicit", shop.als_lists, **peers.IALS)
     cosine = {"neighbours": peers.NEIGHBOURS, "shrink": 0, "of_candidate": False, "half_life": 0}
