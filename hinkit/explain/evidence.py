@@ -47,9 +47,9 @@ class Clues(NamedTuple):
     # Two of the user's own nodes to name, or NONE.
     own: Ints | None = None
     way: Way | None = None
-    # As in `Traced`.
-    walks: Ints | None = None
-    sizes: Ints | None = None
+    # With a `way`, as in `Traced`.
+    walks: Ints = np.zeros((0, 0, 0), np.int64)
+    sizes: Ints = np.zeros(0, np.int64)
     # The scored meta-path and the fidelity, if `way` is its translation.
     source: str | None = None
     fidelity: float | None = None
