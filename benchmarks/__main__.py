@@ -13,7 +13,7 @@ LONG = (
     *("accuracy", "blend_speed", "one_user", "explanations", "faithful_paths", "mining"),
     *("gpu", "translation", "embedding", "mcrec", "paths", "neo4j_load", "neo4j_queries"),
     *("loading", "appending", "replay", "scale", "new_items", "next_item", "visits", "together"),
-    *("shop_pages", "audience", "sasrec", "audit"),
+    *("shop_pages", "audience", "sasrec", "audit", "start_up"),
 )
 
 
