@@ -14,9 +14,9 @@ def start() -> None:
     main()
 
 
-# Python keeps frames in small chunks, and frees each as soon as it is empty. Imports or the compiler
-# may go back and forth at a chunk's end, with system calls each time. One large frame gets a chunk
-# with room for all that it calls.
+# Python keeps frames in small chunks, and frees each as soon as it is empty. Imports and the
+# compiler may go back and forth at a chunk's end, with system calls each time. One large frame gets
+# a chunk with room for all that it calls.
 start.__code__ = start.__code__.replace(co_stacksize=2**16)
 
 if __name__ == "__main__":
