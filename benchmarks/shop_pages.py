@@ -51,17 +51,18 @@ def load(kit: Hinkit, name: str, folder: Path) -> Shop:
         kit.load(files[:-DAYS], **columns)
         return Shop("UnitPrice < 5", files[-DAYS:])
     write_shop(folder, SCALES[name], SEED)
-    _add_baskets(folder)
     days = [file for file, _ in cut_last_days(folder, DAYS)]
+    _add_baskets(folder, days)
     kit.load(folder)
     return Shop("Category == Category 0", days)
 
 
-def _add_baskets(folder: Path) -> None:
-    """A customer's purchases of one month."""
-    orders = pd.read_csv(file := folder / "orders.csv")
-    orders["basket"] = orders["customer"] + " " + orders["ordered_at"].str[:7]
-    orders.to_csv(file, index=False)
+def _add_baskets(folder: Path, days: list[Path]) -> None:
+    """A customer's purchases of one month, in one file."""
+    for file in (folder / "orders.csv", *days):
+        orders = pd.read_csv(file)
+        orders["basket"] = orders["customer"] + file.stem + orders["ordered_at"].str[:7]
+        orders.to_csv(file, index=False)
     manifest = MANIFEST.replace("target = true", 'target = true\nbasket = "basket"')
     (folder / "network.toml").write_text(manifest)
 
