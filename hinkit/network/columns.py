@@ -113,7 +113,10 @@ class Pairs(Columns):
     @property
     def keys(self) -> Ints:
         """One integer a pair, which sorts by source and then target."""
-        return (self.source.astype(np.int64) << 32) + self.target
+        keys = self.source.astype(np.int64)
+        keys <<= 32
+        keys += self.target
+        return keys
 
     def isin(self, others: "Pairs") -> Bools:
         """Which of these pairs are among the `others`."""

@@ -41,7 +41,7 @@ class Split:
     @cached_property
     def users(self) -> Ints:
         """The users who have something held out."""
-        return np.unique(self.held_out.source)
+        return np.flatnonzero(np.bincount(self.held_out.source)).astype(self.held_out.source.dtype)
 
     @cached_property
     def is_new(self) -> Bools:
@@ -62,7 +62,7 @@ def scored_split(kind: str, train: View, later: Pairs, include_seen: bool) -> Sp
     """The split that scores those of the `later` pairs which a list may hold."""
     later = Pairs(later.source, later.target)
     if not include_seen:
-        later = later[~later.isin(Pairs(*train.seen.nonzero()))]
+        later = later[~train.has_seen(later)]
     return Split(kind, train, later, include_seen)
 
 
@@ -137,7 +137,9 @@ class _Splitter:
             )
         if kind == "random" or not events.has_times:
             return [self._at_random()]
-        if not (events.lateness > self._first_moments[events.source]).any():
+        # Each user's rows stand together.
+        owners, lateness = events.source, events.lateness
+        if not ((owners[1:] == owners[:-1]) & (lateness[1:] != lateness[:-1])).any():
             cause = (
                 "Time cannot split this data, as each user has one basket. It is split at random."
             )
@@ -168,7 +170,8 @@ class _Splitter:
         return firsts
 
     def _pooled(self) -> list[Split]:
-        moments = np.sort(self._events.moments[~np.isnan(self._events.moments)])
+        moments = np.sort(self._events.moments)
+        moments = moments[: moments.searchsorted(np.nan)]
         tenths = moments[len(moments) * np.arange(9, 9 - MAX_CUTOFFS, -1) // 10]
         # Where few dates are told apart, the first must still be left to train on.
         second = moments[np.searchsorted(moments, moments[0], "right") :][:1]

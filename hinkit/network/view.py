@@ -128,11 +128,18 @@ class View:
     @cached_property
     def seen(self) -> csr_array:
         """Users by items: the pairs with an event, be it returned or left out by a filter."""
-        events = self.events(self.schema.target)
-        also_seen = self.network.also_seen if self.is_full else self._rows.also_seen()
+        events, also_seen = self.events(self.schema.target), self._also_seen
         if not len(also_seen) and (events.value is None or not (events.value < 0).any()):
             return self.interactions
         return distinct_pairs(events, also_seen).matrix(self.interactions.shape)
+
+    def has_seen(self, pairs: Pairs) -> Bools:
+        """Which of these pairs are in `seen`, which takes longer to build."""
+        return pairs.isin(self.events(self.schema.target)) | pairs.isin(self._also_seen)
+
+    @property
+    def _also_seen(self) -> Events:
+        return self.network.also_seen if self.is_full else self._rows.also_seen()
 
     @cached_property
     def unwanted(self) -> csr_array:
