@@ -28,9 +28,10 @@ _JOBS = {
 
 def seconds(command: list[str], folder: Path) -> tuple[float, float]:
     """On the clock, and on all processors together. Kernels are kept in the folder."""
-    options = {"cwd": folder, "env": os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}}
-    before = os.times()
-    wall, _ = timed(lambda: subprocess.run(command, check=True, capture_output=True, **options))
+    env, before = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}, os.times()
+    wall, _ = timed(
+        lambda: subprocess.run(command, check=True, capture_output=True, cwd=folder, env=env)
+    )
     return wall, sum(os.times()[2:4]) - sum(before[2:4])
 
 
