@@ -1,12 +1,13 @@
 """Fitting a mixture, so that each listed item beats the items that are not listed."""
 
 from functools import partial, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from hinkit.audit.fidelity import as_scores, fidelity
 from hinkit.audit.mixture import SHAPES, Mixture, shaped
 from hinkit.core.arrays import Bools, Floats, Ints
 from hinkit.models.user_batch import UserBatch
@@ -47,21 +48,22 @@ class _Fit(NamedTuple):
 
 
 def learn(
-    mixture: Mixture, alone: dict[int, Floats], batch: UserBatch, lists: Ints, workers: Workers
-) -> None:
-    """Set `mixture.learned`. It has each source's `shares` too.
+    mixture: Mixture, sources: Ints, batch: UserBatch, lists: Ints, workers: Workers
+) -> dict[int, Floats]:
+    """Set `mixture.learned` from these `sources`, by number. It has each one's `shares` too.
 
-    `alone` has the sources to try, by number, and the fidelity of each of their terms.
+    It returns, for each of them, the fidelity of each term on its own.
     """
-    sources = np.array(sorted(alone))
     sizes = np.log(np.diff(batch.history.indptr))
     typical = np.array([sizes.mean(), max(sizes.std(), _MIN_SPREAD)])
     mixture.learned = {"sources": sources, "typical": typical}
-    owners = sources.repeat([SHAPES * mixture.terms.count(one) for one in mixture.sources])
-    tasks = with_lists(batch, lists[:, :_MAX_LISTED], mixture.block_users)
+    counts = np.array([mixture.terms.count(one) for one in mixture.sources])
+    owners, tasks = sources.repeat(SHAPES * counts), with_lists(batch, lists, mixture.block_users)
     with workers.sharing(mixture) as workers:
-        blocks = gathered(workers.map(partial(_examples, mixture), tasks), len(tasks), "Counting")
-    examples = _Examples(*map(np.concatenate, zip(*blocks, strict=True)))
+        blocks = gathered(workers.map(partial(_measure, mixture), tasks), len(tasks), "Counting")
+    fidelities, *columns = map(np.concatenate, zip(*blocks, strict=True))
+    by_source = np.split(fidelities.mean(axis=0), counts.cumsum()[:-1])
+    alone, examples = dict(zip(sources.tolist(), by_source, strict=True)), _Examples(*columns)
     best = _fit_of(sources, owners, examples)
     # So that it can be read, the mixture keeps few sources, and none that it does as well without.
     if len(sources) > MAX_SOURCES:
@@ -75,6 +77,7 @@ def learn(
         weights[0, SHAPES * alone[single].argmax()] = 1
         best = _Fit(np.array([single]), weights, np.ones(1), alone[single].max())
     mixture.learned |= {"sources": best.sources, "weights": best.weights, "shares": best.shares}
+    return alone
 
 
 def _fit_of(sources: Ints, owners: Ints, examples: _Examples) -> _Fit:
@@ -98,9 +101,17 @@ def with_lists(batch: UserBatch, lists: Ints, size: int) -> list[tuple[UserBatch
     )
 
 
-def _examples(mixture: Mixture, task: tuple[UserBatch, Ints]) -> _Examples:
-    block, lists = task
-    terms = [t.astype(np.float32) for one in mixture.sources for t in mixture.scaled(one, block)]
+def _measure(mixture: Mixture, task: tuple[UserBatch, Ints]) -> tuple[Any, ...]:
+    """From one walk of each term: their fidelities, users by terms, and then the examples."""
+    (block, lists), terms, found = task, [], []
+    for source in mixture.sources:
+        for values in mixture.scaled(source, block):
+            terms.append(values.astype(np.float32))
+            found.append(fidelity(as_scores(source, values), block, lists, mixture.include_seen))
+    return np.column_stack(found), *_examples(mixture, terms, block, lists[:, :_MAX_LISTED])
+
+
+def _examples(mixture: Mixture, terms: list[Floats], block: UserBatch, lists: Ints) -> _Examples:
     rows, is_listed = np.arange(len(block))[:, None], lists != NO_ITEM
     is_free = block.excluded(mixture.include_seen).toarray() == 0
     is_free[is_listed.nonzero()[0], lists[is_listed]] = False

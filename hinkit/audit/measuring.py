@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from hinkit.audit.fidelity import as_scores, fidelity
 from hinkit.audit.learning import learn, with_lists
 from hinkit.audit.mixture import Mixture, MixtureSettings
 from hinkit.audit.results import Audit, GroupFidelity, MixtureFidelity, PathFidelity
-from hinkit.audit.terms import EVERY, Source
+from hinkit.audit.terms import Source
 from hinkit.audit.verdict import verdict
 from hinkit.core.arrays import Floats, Ints
 from hinkit.errors import InputError
 from hinkit.evaluation.significance import estimate
 from hinkit.explain.path_sentences import describe_path
-from hinkit.models.base import Recommender, best_of
+from hinkit.models.base import Recommender
 from hinkit.models.user_batch import UserBatch
-from hinkit.network.columns import Pairs
 from hinkit.network.notation import format_path
 from hinkit.network.schema import Step
 from hinkit.ranking.topk import NO_ITEM
@@ -60,8 +60,9 @@ class Auditor:
                 "Lower --max-length."
             )
         (fitted, known), (tested, lists) = self._halves()
-        alone = self._alone(mixture, fitted, known)
-        learn(mixture, alone, fitted, known, self.workers)
+        alone = learn(
+            mixture, self._worth_trying(mixture, fitted, known), fitted, known, self.workers
+        )
         # Each source alone, by the term that did best for the fitted users. Popularity stays plain.
         best = {mixture.all_sources[number]: int(own.argmax()) for number, own in alone.items()}
         best = dict.fromkeys(mixture.all_sources, 0) | best | {"popularity": 0}
@@ -126,20 +127,17 @@ class Auditor:
             )
         return halves
 
-    def _alone(self, mixture: Mixture, batch: UserBatch, lists: Ints) -> dict[int, Floats]:
-        """For the sources that are worth trying, by number: the fidelity of each term."""
-        paths, sources = mixture.paths, dict(enumerate(mixture.all_sources))
-        if len(paths) > _PATHS_TRIED:
-            firsts: _Terms = [(path, slice(1)) for path in paths]
-            merits = self._fidelities(mixture, firsts, batch, lists).mean(axis=0)
-            # How well a walk through other users does depends most on how it is weighed.
-            target = mixture.view.schema.target
-            merits[[all(step.relation == target for step in path.steps) for path in paths]] = 2
-            for number in np.argsort(-merits, kind="stable")[_PATHS_TRIED:]:
-                del sources[number]
-        means = self._fidelities(mixture, [(one, EVERY) for one in sources.values()], batch, lists)
-        ends = np.cumsum([mixture.terms.count(one) for one in sources.values()])
-        return dict(zip(sources, np.split(means.mean(axis=0), ends[:-1]), strict=True))
+    def _worth_trying(self, mixture: Mixture, batch: UserBatch, lists: Ints) -> Ints:
+        """The sources, by number."""
+        paths, sources = mixture.paths, np.arange(len(mixture.all_sources))
+        if len(paths) <= _PATHS_TRIED:
+            return sources
+        firsts: _Terms = [(path, slice(1)) for path in paths]
+        merits = self._fidelities(mixture, firsts, batch, lists).mean(axis=0)
+        # How well a walk through other users does depends most on how it is weighed.
+        target = mixture.view.schema.target
+        merits[[all(step.relation == target for step in path.steps) for path in paths]] = 2
+        return np.delete(sources, np.argsort(-merits, kind="stable")[_PATHS_TRIED:])
 
     def _fidelities(
         self,
@@ -164,23 +162,13 @@ def _block_fidelities(
     mixture: Mixture, terms: _Terms, with_mixture: bool, task: tuple[UserBatch, Ints]
 ) -> Floats:
     block, lists = task
-    is_listed = lists != NO_ITEM
-    listed = Pairs(is_listed.nonzero()[0], lists[is_listed])
-
-    def fidelity(scores: Floats) -> Floats:
-        """Against a short list, the stand-in's is cut as short."""
-        own = best_of(scores, block, lists.shape[1], None, mixture.include_seen).items
-        sizes = is_listed.sum(axis=1)
-        rows, places = np.nonzero(is_listed & (own != NO_ITEM))
-        is_found = Pairs(rows, own[rows, places]).isin(listed)
-        return np.bincount(rows, is_found, len(lists)) / sizes
-
+    found = partial(fidelity, block=block, lists=lists, include_seen=mixture.include_seen)
     columns = [
-        fidelity((values if isinstance(source, str) else np.where(values > 0, values, -np.inf)).T)
+        found(as_scores(source, values).T)
         for source, which in terms
         for values in mixture.terms.values(source, block, which)
     ]
-    return np.column_stack(columns + ([fidelity(mixture.scores(block))] if with_mixture else []))
+    return np.column_stack(columns + ([found(mixture.scores(block))] if with_mixture else []))
 
 
 def _groups(
