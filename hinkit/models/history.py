@@ -18,7 +18,7 @@ from hinkit.network.view import View
 from hinkit.settings import NonNegative, SeededSettings
 
 # These scores take so little time that on fewer of them most would go to Python.
-_BLOCK_CELLS = 2**19
+_BLOCK_CELLS = 2**20
 
 
 class HistoryModel(Popular):
@@ -29,7 +29,7 @@ class HistoryModel(Popular):
 
     def __init__(self, view: View, settings: Any) -> None:
         super().__init__(view, settings)
-        self.block_users = int(np.clip(_BLOCK_CELLS // len(view.network.items), 32, 512))
+        self.block_users = 2 ** int(np.log2(_BLOCK_CELLS / len(view.network.items)).clip(5, 9))
 
     @abstractmethod
     def history_scores(self, history: csr_array) -> Floats:

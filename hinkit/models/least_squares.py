@@ -32,7 +32,7 @@ def factorise(
     ]
     moving, fixed = users, items
     with one_thread():
-        for starts, columns, bands in sides * rounds:
+        for starts, columns, bands in (side for _ in range(rounds) for side in sides):
             sizes, turn = np.linalg.eigh((fixed.T @ fixed).astype(float))
             moving, fixed = (factors @ turn.astype(np.float32) for factors in (moving, fixed))
             diagonal = (sizes.clip(0) + penalty).astype(np.float32)
@@ -65,6 +65,7 @@ def _improve(
     starts: Ints, columns: Ints, fixed: Floats, diagonal: Floats, confidence: float,
     moving: Floats, steps: int, least: float,
 ) -> None:  # fmt: skip
+    """Move each row towards its best factors, by at most so many `steps`."""
     size, number = len(diagonal), diagonal.dtype.type
     residual, direction, image = np.empty_like(diagonal), diagonal.copy(), diagonal.copy()
     extra = confidence - number(1)

@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal
 
 from hinkit import Hinkit
 from hinkit.api import lists
+from hinkit.models import history
 
 
 def without_seconds(evaluation):
@@ -101,7 +102,8 @@ def test_evaluating_translators(cluster, kit, run):
     assert run(*command, "--scheduler", cluster.address).json == run(*command).json
 
 
-def test_evaluating_survives_a_killed_worker(cluster, kit, midway):
+def test_evaluating_survives_a_killed_worker(cluster, kit, midway, monkeypatch):
+    monkeypatch.setattr(history, "_BLOCK_CELLS", 1)
     here = kit.evaluate("itemknn").as_dict()
     calls = midway(cluster.kill_worker, after=2)
     there = kit.evaluate("itemknn", scheduler=cluster.address).as_dict()
