@@ -94,7 +94,9 @@ def append(
         record, before, earlier = workspace.read()
         if (kept := workspace.kept_rows(record)) is None:
             raise InputError(_why_not(record))
-        done = append_rows(before, kept, source, relation, layout)
+        # An earlier format has words and bands by other rules, in any of its tables.
+        is_old = record.format < FORMAT_VERSION
+        done = append_rows(before, kept, source, relation, layout, rebuild=is_old)
         network, report = done.network, done.report
         update = partial(update_store, workspace, record, before, network)
         if done.added:
@@ -129,7 +131,7 @@ def _why_not(record: Record) -> str:
             "This network was read from your own graph in Neo4j, which hinkit does not change. Add "
             "the rows there, and run `hinkit load` again."
         )
-    if record.format < FORMAT_VERSION:
+    if record.format == 1:
         return (
             "An earlier hinkit loaded this network, and did not keep its rows. Run `hinkit load` "
             "once more, on all the rows; saved settings are kept, and `append` works from then on."

@@ -21,7 +21,7 @@ from hinkit.workspace.damage import DamagedError, check_checksums, reading, writ
 from hinkit.workspace.network_files import read_network, write_network
 from hinkit.workspace.row_files import KeptRows, read_part, write_part
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 BuildStore = Callable[[Path], dict[str, Any]]
 

@@ -89,11 +89,11 @@ def test_a_damaged_checkpoint_is_passed_over(kit):
 
 def test_a_newer_workspace_is_left_alone(project, run):
     record = project / "hinkit-workspace" / "hinkit.json"
-    record.write_text('{"format": 3, "networks": []}')
+    record.write_text('{"format": 4, "networks": []}')
     for command in ("info", f"load {project}/sales.csv --user u --item p", "train ease"):
         outcome = run(*command.split(), "-w", record.parent)
-        assert outcome.status == 2 and "format 3" in outcome.err and "Upgrade" in outcome.err
-    assert json.loads(record.read_text())["format"] == 3
+        assert outcome.status == 2 and "format 4" in outcome.err and "Upgrade" in outcome.err
+    assert json.loads(record.read_text())["format"] == 4
 
 
 def test_files_from_a_newer_hinkit_are_named_as_such(project, run):

@@ -1,6 +1,7 @@
 """A workspace of a released version gives the same answers, and nothing is trained again."""
 
 import json
+from shutil import copytree
 
 import pandas as pd
 import pytest
@@ -8,8 +9,8 @@ import pytest
 from hinkit import Hinkit
 from tests.support.released import RELEASED, copy_released_workspace
 
-# The versions before it saved `blend` with terms that are gone.
-CURRENT = "format-2"
+# The versions before these saved `blend` with terms that are gone.
+WITH_BLEND = "format-2", "format-2-words"
 VERSIONS = sorted(folder.name for folder in RELEASED.iterdir() if folder.is_dir())
 
 
@@ -60,7 +61,7 @@ def learned(workspace):
         (one, command)
         for one in VERSIONS
         for command in recorded(one, "answers")
-        if one == CURRENT or not uses_blend(command)
+        if one in WITH_BLEND or not uses_blend(command)
     ],
 )
 def test_a_command_answers_as_it_did(version, command, workspace, run):
@@ -76,15 +77,33 @@ def test_the_last_evaluation_is_kept(version, workspace):
     assert_holds(Hinkit(workspace).last_evaluation().as_dict(), recorded(version, "evaluation"))
 
 
-@pytest.mark.parametrize("version", [CURRENT])
-def test_rows_can_be_appended_and_blend_is_not_fitted_again(workspace):
+@pytest.mark.parametrize("version", ["format-2"])
+def test_rows_can_be_appended_and_blend_is_not_fitted_again(workspace, version):
     kit, before = Hinkit(workspace), learned(workspace)
-    sizes, day = kit.info().relations, pd.read_csv(RELEASED / CURRENT / "day.csv")
+    sizes, day = kit.info().relations, pd.read_csv(RELEASED / version / "day.csv")
     assert kit.append(day).already_there == len(day)
     appended = kit.append(day[:1].assign(user="new"))
     assert appended.relations == sizes | {"BOUGHT": sizes["BOUGHT"] + 1}
     assert kit.recommend("new") and kit.recommend("new", include_seen=True)
     assert learned(workspace) == before
+
+
+@pytest.mark.parametrize("version", ["format-2-words"])
+@pytest.mark.parametrize(
+    ("file", "relation", "row"),
+    [("sales.csv", None, "u1,p2,2024-06-01,fine green rug,9"), ("towns.csv", "LIVES_IN", "u1,t9")],
+)
+def test_an_append_to_format_2_gives_todays_load(file, relation, row, version, workspace, tmp_path):
+    files = copytree(RELEASED / version / "files", tmp_path / "files")
+    with (files / file).open("a") as table:
+        print(row, file=table)
+    kit, whole, before = Hinkit(workspace), Hinkit(tmp_path / "whole"), learned(workspace)
+    whole.load(files)
+    assert kit.workspace.record().format == 2
+    assert kit.append(files / file, relation=relation).added == 1
+    assert kit.workspace.record().format == 3
+    assert Hinkit(workspace).network.fingerprint == whole.network.fingerprint
+    assert kit.recommend("u1") and learned(workspace) == before
 
 
 @pytest.mark.parametrize("version", ["0.2.0"])
@@ -105,7 +124,7 @@ def test_each_old_edge_is_an_event_that_keeps_its_count(workspace):
 def test_saved_settings_outlive_the_next_load(workspace):
     kit, rows = Hinkit(workspace), [(f"u{n % 9}", f"p{n % 13}", n) for n in range(99)]
     kit.load(pd.DataFrame(rows, columns=["u", "p", "t"]), user="u", item="p", time="t")
-    assert kit.workspace.record().format == 2
+    assert kit.workspace.record().format == 3
     ease, blend = kit.evaluate(["ease", "blend"]).results["settings"]
     assert (ease["penalty"], blend["users"], blend["seed"]) == (33, 40, 2)
 

@@ -35,10 +35,15 @@ class Appending:
 
 
 def append_rows(
-    network: Network, kept: KeptRows, source: Any, name: str | None, layout: Mapping[str, Any]
+    network: Network,
+    kept: KeptRows,
+    source: Any,
+    name: str | None,
+    layout: Mapping[str, Any],
+    rebuild: bool = False,
 ) -> Appending:
     """`name` says which table the rows belong to. `layout` overrides how its file was read."""
-    return _Appender(network, kept, name).append(source, layout)
+    return _Appender(network, kept, name).append(source, layout, rebuild)
 
 
 class _Appender:
@@ -50,7 +55,7 @@ class _Appender:
         self._number = self._readers[0].table
         self._report = Report()
 
-    def append(self, source: Any, layout: Mapping[str, Any]) -> Appending:
+    def append(self, source: Any, layout: Mapping[str, Any], rebuild: bool) -> Appending:
         plan, target, parts = self._plan, self._manifest.target, self._kept.tables[self._number]
         given = read_new_rows(source, layout, plan, self._manifest, self._readers, self._report)
         comparer = Comparer(plan.tables[self._number], list(self._sections.values()))
@@ -69,7 +74,7 @@ class _Appender:
         is_simple = len(parts) < MAX_PARTS and shortcut.is_row_by_row(
             self._manifest, self._sections
         )
-        if is_simple and comparer.reads_alone(parts, new):
+        if is_simple and not rebuild and comparer.reads_alone(parts, new):
             network = self._joined(new)
         if network is None:
             network, whole = self._rebuilt(new)
