@@ -40,7 +40,7 @@ class Bench:
         self.kit, self.name, self.uri = Hinkit(folder), engine, uri
 
     def load(self, network):
-        self.kit.project.replace_network(network, "a test", self.uri)
+        self.kit.project.replace_network(network, "a test", self.uri, None, True)
         return self.kit.view
 
     def engine(self, view):
