@@ -92,7 +92,7 @@ def load(
         sheet: The sheet of a spreadsheet.
         table: The table or view of a SQLite file.
         query: A SELECT statement on a SQLite file, in place of `table`.
-        extra_fields: For a row with too many fields: "stop" (the default), "skip", "keep", or the
+        extra_fields: For a row that does not fit: "stop" (the default), "skip", "keep", or the
             column whose text holds the separator.
         missing: Words that mean nothing, such as "NULL".
         decimal: The decimal mark. By default it is found in the column.

@@ -83,7 +83,7 @@ def test_a_key_in_a_list_of_objects_gives_a_list(load):
     [
         ("t.arrow", pa.ipc.new_file),
         ("t.bin", pa.ipc.new_file),
-        ("t.arrow", pa.ipc.new_stream),
+        *((name, pa.ipc.new_stream) for name in ("t.arrow", "t.bin", "t.csv", "t.parquet", "t")),
         ("t.parquet", pq.ParquetWriter),
     ],
 )

@@ -295,3 +295,57 @@ def test_rows_and_their_lines_are_as_the_csv_module_reads_them(tmp_path_factory,
     table = read_table(path, ["x", "y"], layout)
     xs, ys = (table[name].strings().to_pylist() for name in "xy")
     assert list(zip(xs, ys, map(table.locate, range(len(xs))), strict=True)) == expected
+
+
+PAIR = {"user": "user", "item": "item"}
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        'user,item,"note\na,x,hi\nb,y,5 in"\n',
+        'user,item,"note\nb,y,"big, red"\n',
+        'user,item,"note\nb,y",hi\n',
+        'user,item,"note\nb,y,never closed\n',
+        '"Sales\nuser,item,note\nb,y,5 in"\nuser,item,note\n',
+    ],
+)
+def test_a_quote_in_the_header_swallows_no_rows(load, start):
+    with pytest.raises(InputError, match="line 1 runs over lines"):
+        load("t.csv", {"t.csv": start + "c,z,ok\nd,x,ok\n"}, **PAIR)
+
+
+@pytest.mark.parametrize("header", ['user,item,"long\nnote"', '"us\ner","it\nem","size,\nin"'])
+def test_a_column_name_may_have_two_lines(load, header):
+    network, _ = load("t.csv", {"t.csv": f"{header}\nc,z,ok\n"}, **PAIR)
+    assert edges_of(network, "INTERACTED_WITH") == [("c", "z")]
+
+
+SALES = "user,shop,item,at,note\n" + "u1,Leeds,p1,2024-01-01,hi\n" * 60
+
+
+@pytest.mark.parametrize(
+    "end",
+    ["u2,p2,2024-01-02,no shop\n", "u2,Leeds,p", "p2,2024-01-02,the rest of a line\n"],
+)
+def test_a_short_row_that_has_moved_or_is_cut_off_is_not_loaded(load, end):
+    with pytest.raises(InputError, match=r"line 62 has only . of 5 fields.*--extra-fields 'skip'"):
+        load("t.csv", {"t.csv": SALES + end}, **PAIR)
+    network, report = load("t.csv", **PAIR, extra_fields="skip")
+    assert edges_of(network, "INTERACTED_WITH") == [("u1", "p1")]
+    assert report.skipped == {"t.csv": {"too few fields": 1}}
+    assert len(load("t.csv", **PAIR, extra_fields="keep")[0].interactions) == 61
+
+
+def test_a_row_may_lack_its_last_blanks(load):
+    end = "u2,B2,p2,2024-01-02\nu2,York,p2\nu3,York,B-7,2024-01-02\nPage two\nTotal,7\nu5,Hull,p5"
+    network, report = load("t.csv", {"t.csv": SALES + end}, **PAIR)
+    assert ids_of(network, "Item") == ["B-7", "p1", "p2", "p5"]
+    assert report.skipped == {"INTERACTED_WITH": {"blank id": 2}}
+
+
+def test_where_many_rows_lack_blanks_one_odd_field_is_chance(load):
+    text = SALES + "u2,York,p2,2024-01-02\n" * 51 + "u3,York,p3,unknown\n"
+    assert len(load("t.csv", {"t.csv": text}, **PAIR)[0].interactions) == 112
+    with pytest.raises(InputError, match="line 114 has only"):
+        load("t.csv", {"t.csv": text + "u4,p4,2024-01-02,hi\n"}, **PAIR)

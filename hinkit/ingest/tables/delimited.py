@@ -64,6 +64,7 @@ def read_delimited(path: Path, name: str, wanted: Sequence[ColumnName], layout: 
     above: Counter[str] = Counter()
     if layout.has_header_row:
         number = 0 if sure else find_header(rows, wanted)
+        text.refuse_stray_quotes_above(heads[separator], number)
         header = rows[number]
         above = full_rows_above(rows[:number], header)
         text = text.below_record(lines[number])

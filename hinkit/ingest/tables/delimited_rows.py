@@ -13,35 +13,45 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from hinkit.core.arrays import Bools, Ints
+from hinkit.core.arrays import Ints
 from hinkit.errors import InputError, choices
 from hinkit.ingest.tables.columns import INVISIBLE, Table, mask
-from hinkit.ingest.tables.grid import grid_table, is_decoration, text_cells
+from hinkit.ingest.tables.grid import TOTAL, grid_table, is_decoration, text_cells
 from hinkit.ingest.tables.layout import ColumnName, setting
 from hinkit.ingest.tables.records import Text
+from hinkit.ingest.tables.short_rows import broken_rows, too_few_fields
 from hinkit.ingest.tables.values import BATCH_ROWS
 
 _CHOICES = ("stop", "skip", "keep")
+_FILLED = "too few fields, filled up with blanks"
 _BLOCK_BYTES = 2**24
 
 
 def read_rows(text: Text, bare: Table, wanted: Sequence[ColumnName]) -> Table:
     """`bare` has the header and no rows."""
     rows = _Rows(text, bare, wanted)
-    cells, is_long = rows.parse()
+    cells, misfits = rows.parse()
     text.refuse_stray_quotes(cells, rows.usual)
     skipped, choice = Counter[str](), text.layout.extra_fields
-    kept: Ints | range = range(len(cells))
+    is_long, is_left_out = misfits > 0, np.zeros(len(cells), bool)
+    if choice != "keep" and (misfits < 0).any():
+        is_left_out = broken_rows(text, cells, -misfits.clip(max=0))
+        if choice == "stop" and is_left_out.any():
+            raise too_few_fields(text, int(is_left_out.argmax()), len(bare.header))
+        skipped["too few fields"] = int(is_left_out.sum())
+        rows.mended[_FILLED] -= skipped["too few fields"]
     if long_rows := int(is_long.sum()):
         if choice == "skip":
-            kept, skipped["too many fields"] = np.flatnonzero(~is_long), long_rows
-            cells = cells.take(kept)
+            is_left_out, skipped["too many fields"] = is_left_out | is_long, long_rows
         elif rows.owner is not None:
             rows.mended[f"too many fields, joined in {bare.header[rows.owner]!r}"] = long_rows
         elif choice == "keep" and rows.named_come_first:
             rows.mended["too many fields, kept without the extra ones"] = long_rows
         else:
             raise _too_many_fields(text, int(is_long.argmax()), bare.header, rows.unnamed)
+    kept: Ints | range = range(len(cells))
+    if is_left_out.any():
+        cells = cells.take(kept := np.flatnonzero(~is_left_out))
     if (separator := text.layout.separator) != text.separator:
         restored = [pc.replace_substring(each, text.separator, separator) for each in cells.columns]
         cells = pa.table(restored, cells.column_names)
@@ -54,7 +64,7 @@ def read_rows(text: Text, bare: Table, wanted: Sequence[ColumnName]) -> Table:
 
 
 class _Rows:
-    """Cuts or fills each row to the header's width, and tells which had more to say."""
+    """Cuts or fills each row to the header's width, and tells which did not fit."""
 
     def __init__(self, text: Text, bare: Table, wanted: Sequence[ColumnName]) -> None:
         self._text, self._width = text, len(bare.header)
@@ -82,15 +92,15 @@ class _Rows:
         may_be_pushed = not (are_first and all(map(str.strip, last)))
         self._doubts_blanks = may_be_pushed and self.owner != self._width - 1
 
-    def parse(self) -> tuple[pa.Table, Bools]:
-        """The cells, and which rows have too many fields."""
+    def parse(self) -> tuple[pa.Table, Ints]:
+        """The cells, and each row's misfit: 1 for too many fields, or minus how many it lacks."""
         if self._text.is_plain and (self.owner is None or self.usual == self._width):
             # Arrow cannot read a row that is longer than its blocks.
             with suppress(pa.ArrowInvalid):
                 return self._by_arrow()
         return self._by_csv(fields for _, fields in self._text.records())
 
-    def _by_arrow(self) -> tuple[pa.Table, Bools]:
+    def _by_arrow(self) -> tuple[pa.Table, Ints]:
         text, ragged = self._text, dict[int, str]()
 
         def set_aside(row: pa.csv.InvalidRow) -> str:
@@ -124,28 +134,29 @@ class _Rows:
             is_long |= mask(pc.not_equal(pc.utf8_trim_whitespace(extra), ""))
         cells = cells.select(range(self._width))
         if not ragged:
-            return cells, is_long
-        others, other_is_long = self._by_csv(text.reader(ragged.values()))
+            return cells, is_long.astype(np.int8)
+        others, misfits = self._by_csv(text.reader(ragged.values()))
         is_ragged = np.zeros(len(cells) + len(ragged), bool)
         is_ragged[list(ragged)] = True
         order = np.where(is_ragged, len(cells) + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1
-        return pa.concat_tables([cells, others]).take(order), np.r_[is_long, other_is_long][order]
+        return pa.concat_tables([cells, others]).take(order), np.r_[is_long, misfits][order]
 
-    def _by_csv(self, records: Iterator[list[str]]) -> tuple[pa.Table, Bools]:
-        tables, flags = [text_cells([], self._width)], [np.zeros(0, bool)]
+    def _by_csv(self, records: Iterator[list[str]]) -> tuple[pa.Table, Ints]:
+        tables, flags = [text_cells([], self._width)], [np.zeros(0, np.int32)]
         while rows := list(islice(records, BATCH_ROWS)):
-            flags.append(np.zeros(len(rows), bool))
+            flags.append(np.zeros(len(rows), np.int32))
             for number, row in enumerate(rows):
                 if len(row) != self._width:
                     rows[number], flags[-1][number] = self._fitted(row)
             tables.append(text_cells(rows, self._width))
         return pa.concat_tables(tables), np.concatenate(flags)
 
-    def _fitted(self, row: list[str]) -> tuple[list[str], bool]:
+    def _fitted(self, row: list[str]) -> tuple[list[str], int]:
         width, surplus = self._width, len(row) - self.usual
         if len(row) < width:
-            self.mended["too few fields, filled up with blanks"] += _holds_data(row)
-            return row + [""] * (width - len(row)), False
+            self.mended[_FILLED] += (is_data := _holds_data(row))
+            is_data &= not TOTAL.fullmatch(row[0].strip())
+            return row + [""] * (width - len(row)), (len(row) - width) * is_data
         is_pushed = surplus > 0 and self._doubts_blanks and bool(row[width - 1].strip())
         is_long = is_pushed or self._spills(row)
         if is_long and self.owner is not None:

@@ -14,7 +14,7 @@ from hinkit.ingest.tables.columns import INVISIBLE, Table, mask
 from hinkit.ingest.tables.layout import ColumnName, Layout, plain_name
 
 _PADDING = f" \t\xa0{INVISIBLE}"
-_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 # What a database's console or Markdown puts around a table.
 _DECORATION = re.compile(r"[-=+:| ]*(---|===)[-=+:| ]*|```|\(\d+ rows?( affected)?\)")
 
@@ -55,7 +55,7 @@ def grid_table(
         """A row that merely starts with the word has text, or all that is asked for."""
         blank = {plain_name(column) for column, text in zip(header, row, strict=True) if not text}
         is_sums = bool(named & blank) and not any(map(str.isalpha, "".join(row[1:])))
-        return is_decoration(row) or (is_sums and bool(_TOTAL.fullmatch(row[0])))
+        return is_decoration(row) or (is_sums and bool(TOTAL.fullmatch(row[0])))
 
     for edge, reason, applies in (
         (rows[:1], "a rule", is_decoration),

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -119,16 +120,31 @@ class Text:
         has_break = [mask(pc.match_substring_regex(each, "[\r\n]")) for each in cells.columns]
         spanning = np.flatnonzero(np.any(has_break, axis=0))
         for number, row in zip(spanning, cells.take(spanning).to_pylist(), strict=True):
-            fields = [cell if LINE_BREAK.search(cell) else "x" for cell in row.values()]
-            whole = self.separator.join(fields + [""] * (width - len(row)))
-            sizes = [one.count(self.separator) + 1 for one in LINE_BREAK.split(whole) if one]
+            sizes = self._line_sizes([*row.values()] + [""] * (width - len(row)))
             # If the quote ends in a later column, the row has been filled up with blanks.
             last = sizes and sizes[-1] > width and not [*row.values()][-1]
             # The rows between two whole ones may have too few fields, or too many.
             is_ragged = len(sizes) > 2 and sizes[0] == sizes[-1] == width and min(sizes) > 1
             if is_ragged or sizes.count(width) + bool(last) > max(1, len(sizes) / 2):
-                raise InputError(
-                    f"A quote in {self.name}, line {self.record(int(number))[0]} runs over lines "
-                    f"that look like rows.{self.escape_advice()} If they are rows, {_NO_QUOTES}; "
-                    "if they are one field, set quotes = true (--quotes)."
-                )
+                raise self._swallows(self.record(int(number))[0])
+
+    def refuse_stray_quotes_above(self, head: list[tuple[int, list[str]]], header: int) -> None:
+        """Likewise in the record `header` of the `head`, and in the titles above it."""
+        below = [len(fields) for _, fields in head[header + 1 :]]
+        for line, fields in () if self.layout.quotes else head[: header + 1]:
+            sizes = self._line_sizes(fields)
+            width = mode(below or sizes)
+            if sum(size >= width for size in sizes) > 1:
+                raise self._swallows(line)
+
+    def _line_sizes(self, fields: list[str]) -> list[int]:
+        """How many fields each line of a record would have, if no quote ran over lines."""
+        whole = self.separator.join(one if LINE_BREAK.search(one) else "x" for one in fields)
+        return [one.count(self.separator) + 1 for one in LINE_BREAK.split(whole) if one]
+
+    def _swallows(self, line: int) -> InputError:
+        return InputError(
+            f"A quote in {self.name}, line {line} runs over lines that look like rows."
+            f"{self.escape_advice()} If they are rows, {_NO_QUOTES}; if they are one field, set "
+            "quotes = true (--quotes)."
+        )
