@@ -22,7 +22,8 @@ class Appended:
     """What an append did.
 
     Attributes:
-        added: How many rows were new, with those that are `skipped`.
+        added: How many rows were new, and not skipped.
+        left_out: How many were new, and skipped. `skipped` says why.
         already_there: How many were left out because they had been loaded or appended before.
         network: The fingerprint that a server's `/api/health` shows once it has the rows.
         nodes: By type, how many the network has now.
@@ -35,6 +36,7 @@ class Appended:
     """
 
     added: int
+    left_out: int
     already_there: int
     network: str
     nodes: dict[str, int]
@@ -48,7 +50,8 @@ class Appended:
     @property
     def headline(self) -> str:
         known = f" {self.already_there:,} more were there already." * bool(self.already_there)
-        return f"Added {counted(self.added, 'row')}.{known}"
+        skipped = f" Skipped {self.left_out:,}." * bool(self.left_out)
+        return f"Added {counted(self.added, 'row')}.{skipped}{known}"
 
     @property
     def size_rows(self) -> list[tuple[str, int, int]]:
@@ -109,7 +112,8 @@ def append(
         log.warning(warning)
     (old_nodes, old_edges), (nodes, edges) = _sizes(before), _sizes(network)
     return Appended(
-        done.added,
+        done.added - done.unused,
+        done.unused,
         done.already_there,
         network.fingerprint,
         nodes,

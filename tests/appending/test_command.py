@@ -59,7 +59,29 @@ def test_only_the_new_rows_are_reported_as_skipped(options, load, days, tmp_path
     kit = load(tmp_path, **options)
     for number in (1, 2):
         day = days[number].assign(user=days[number]["user"].mask(days[number].index < number))
-        assert kit.append(day).skipped["INTERACTED_WITH"] == {"blank id": number}
+        appended = kit.append(day)
+        assert appended.skipped["INTERACTED_WITH"] == {"blank id": number}
+        assert appended.headline == f"Added {40 - number} rows. Skipped {number}."
+
+
+def test_a_catalogue_row_counts_if_it_gives_anything_and_a_new_price_is_named(days, tmp_path):
+    items = pd.DataFrame({"item": [0, 2], "brand": "b", "price": [10, 30]})
+    product = {"type": "Item", "column": "item"}
+    sales = {"file": days[0], "from": {"type": "User", "column": "user"}, "to": product}
+    brands = {"file": items, "from": product, "to": {"type": "Brand", "column": "brand"}}
+    nodes = {
+        "User": {},
+        "Item": {"file": items, "id": "item", "properties": ["price"]},
+        "Brand": {},
+    }
+    kit = Hinkit(tmp_path)
+    kit.load({"nodes": nodes, "relations": {"BOUGHT": sales | {"target": True}, "BY": brands}})
+    rows = pd.DataFrame({"item": ["0", "4", ""], "brand": ["b", "", "b"], "price": [20, 5, 5]})
+    for row in (rows, rows.assign(price=[40, 5, 5])[:1]):
+        appended = kit.append(row, relation="Item")
+        assert (appended.added, appended.left_out) == ((2, 1) if row is rows else (1, 0))
+        assert "another 'price' than before: 1, such as '0'." in appended.warnings[-1]
+    assert kit.append(rows.assign(item="6")[:1], relation="Item").warnings == []
 
 
 def test_a_source_may_have_another_format(days, tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +14,8 @@ from hinkit.ingest.appending.plan import Columns, Plan, one_below_another, packe
 from hinkit.ingest.appending.reading import read_new_rows, readers_of
 from hinkit.ingest.building.network import build_network
 from hinkit.ingest.building.warnings import node_warnings
-from hinkit.ingest.manifest.descriptions import with_descriptions
-from hinkit.ingest.report import Report
+from hinkit.ingest.manifest.descriptions import band_relation, with_descriptions
+from hinkit.ingest.report import Report, examples
 from hinkit.ingest.tables.layout import Layout
 from hinkit.network.network import Network
 from hinkit.workspace.row_files import KeptRows, Part
@@ -30,6 +30,8 @@ class Appending:
     rows: KeptRows
     added: int
     already_there: int
+    # Those of the `added` that are kept, but give the network nothing.
+    unused: int
     # Of the new rows alone.
     report: Report
 
@@ -62,7 +64,7 @@ class _Appender:
         rows = comparer.new_rows(parts, given)
         known = size_of(given) - len(rows)
         if not len(rows):
-            return Appending(self._network, self._kept, 0, known, self._report)
+            return Appending(self._network, self._kept, 0, known, 0, self._report)
         if known and self._readers[0].source is target and not (target.time or target.basket):
             self._report.warnings.append(
                 f"Rows that equal earlier ones, and are left out: {known:,}. Without a time or a "
@@ -80,7 +82,18 @@ class _Appender:
             network, whole = self._rebuilt(new)
             if len(parts) >= MAX_PARTS:
                 tables[self._number] = [packed(whole)]
-        return Appending(network, plan.with_rows(tables), len(rows), known, self._report)
+        if self._readers[0].source is not target:
+            self._report.warnings += _mixed_properties(self._network, network)
+        kept, unused = plan.with_rows(tables), min(self._unused(network), len(rows))
+        return Appending(network, kept, len(rows), known, unused, self._report)
+
+    def _unused(self, network: Network) -> int:
+        """A sale counts by its own relation, and a catalogue's row if any section takes it."""
+        skipped = Counter({part: sum(n.values()) for part, n in self._report.skipped.items()})
+        if (first := self._readers[0]).section is not self._manifest.target:
+            return min(skipped[name] for name in self._sections)
+        kinds = {r.name for r in network.schema.relations} - self._manifest.relations.keys()
+        return sum(skipped[name] for name in (first.name, *kinds))
 
     def _joined(self, new: Columns) -> Network | None:
         tables = [one_below_another(_unpacked(parts, sampled=True)) for parts in self._kept.tables]
@@ -127,6 +140,22 @@ class _Appender:
             fresh.pop(gist, None)
         plan.warnings += fresh.values()
         self._report.warnings += fresh.values()
+
+
+def _mixed_properties(before: Network, after: Network) -> Iterator[str]:
+    """Neither rows nor files have an order, so nothing says which undated number is the newer."""
+    for kind, old in before.nodes.items():
+        for name, numbers in old.properties.items():
+            bands = next(r for r in after.schema.relations if r.name == band_relation(name))
+            new = after.nodes[kind]
+            places = new.find(old.ids.to_pylist())
+            differs = (places >= 0) & (abs(new.properties[name][places] - numbers) > 0)
+            if differs.any() and not after.events_of(bands).has_times:
+                yield (
+                    f"{kind.name} nodes with another {name!r} than before: {differs.sum():,}, such "
+                    f"as {examples(old.ids.filter(differs))}. Their rows have no time, so each "
+                    "gets the median of old and new. To replace the old, run `hinkit load`."
+                )
 
 
 def _gist(warning: str) -> str:
