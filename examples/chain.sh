@@ -5,7 +5,7 @@ set -euo pipefail
 data=${1:?Name the folder that holds the amazon-clothing files}
 device=$(python -c 'import torch; print("cuda" if torch.cuda.is_available() else "cpu")')
 
-hinkit load amazon-clothing --from "$data" --neo4j "${NEO4J_URI:-bolt://localhost:7687}"
+hinkit load amazon-clothing-paper --from "$data" --neo4j "${NEO4J_URI:-bolt://localhost:7687}"
 hinkit mine-pairs --engine cypher --out pairs.csv
 hinkit mine-pairs --recommender metapath2vec --walker dgl --device "$device"
 hinkit train mt-tf --pairs pairs.csv

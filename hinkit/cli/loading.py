@@ -35,7 +35,7 @@ def _layout_options(function: Any) -> Any:
         click.option(
             "--extra-fields",
             metavar="stop|skip|keep|COLUMN",
-            help="For a row with too many fields; COLUMN is where they belong.  [default: stop]",
+            help="For a row that does not fit; COLUMN takes the extra fields.  [default: stop]",
         ),
     ]
     for option in reversed(options):
@@ -107,9 +107,10 @@ def load(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
     Several files, a folder or a pattern are read as one table.
     The options from --user on describe a flat table. The recipes are amazon-2014,
-    amazon-2014-visual, amazon-clothing, amazon-clothing-stand-in, hetrec-lastfm, hetrec-movielens,
-    hetrec-movielens-paper, hetrec-movielens-stand-in, hin-amazon, hin-lastfm, hin-lastfm-paper,
-    hin-movielens, hin-yelp, ml-latest-small, online-retail, recbole, s3rec-beauty and s3rec-lastfm.
+    amazon-2014-paper, amazon-2014-visual, amazon-clothing, amazon-clothing-paper,
+    amazon-clothing-stand-in, hetrec-lastfm, hetrec-movielens, hetrec-movielens-paper,
+    hetrec-movielens-stand-in, hin-amazon, hin-lastfm, hin-lastfm-paper, hin-movielens, hin-yelp,
+    ml-latest-small, online-retail, recbole, s3rec-beauty and s3rec-lastfm.
     """
     loaded = api().load(
         list(sources), **{name: given for name, given in options.items() if given != ()}

@@ -47,7 +47,7 @@ PACKED = {f"{name}.gz": gzip.compress(text.encode()) for name, text in FILES.ite
     ids=["packed", "both", "saved on Windows", "old line ends"],
 )
 def test_five_star_reviews_in_the_two_core(load, files):
-    network, report = load("amazon-2014", files, folder=".")
+    network, report = load("amazon-2014-paper", files, folder=".")
     pairs = [(user, asin, 10**9) for user in ("al", "bo") for asin in (A, B)]
     assert edges_of(network, "REVIEWED", "time") == pairs
     assert report.skipped["REVIEWED"] == {"not overall >= 5": 2, "outside the 2-core": 2}

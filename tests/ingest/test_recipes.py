@@ -115,7 +115,10 @@ def test_pgpr_files(load):
     assert edges_of(network, "REVIEWED") == [("ua", "p1"), ("ub", "p0")]
     assert edges_of(network, "MADE_BY") == [("p0", "A & B")]
     assert edges_of(network, "IN_CATEGORY") == [("p1", "Hats"), ("p1", "Red")]
-    assert edges_of(network, "BOUGHT_WITH") == [("p1", "p0")]
+    assert (len(network.edges), network.conventions.leak) == (3, None)
+    paper, _ = load("amazon-clothing-paper", folder=".")
+    assert edges_of(paper, "BOUGHT_WITH") == [("p1", "p0")]
+    assert "overstated" in paper.conventions.leak
 
 
 def test_recbole_files(load):
