@@ -65,14 +65,9 @@ def _tour(project: Project, seed: int, workspace: str | None) -> Tour:
     with _recommending_beside(project, seed):
         mined = mine_pairs(project, seed=seed)
         [translation] = translate(project, LONG_PATH, seed=seed)
-    return Tour(
-        workspace,
-        info(project),
-        mined,
-        translation,
-        recommend(project, CUSTOMER, top=_TOP, path=LONG_PATH),
-        recommend(project, CUSTOMER, top=_TOP, seed=seed or None),
-    )
+        along_path = recommend(project, CUSTOMER, top=_TOP, path=LONG_PATH)
+    blended = recommend(project, CUSTOMER, top=_TOP, seed=seed or None)
+    return Tour(workspace, info(project), mined, translation, along_path, blended)
 
 
 @contextmanager
@@ -85,7 +80,7 @@ def _recommending_beside(project: Project, seed: int) -> Iterator[None]:
         yield
         return
     command = [sys.executable, "-P", "-m", "hinkit", "--workspace", str(project.workspace.folder)]
-    command += ["recommend", CUSTOMER, *([f"--seed={seed}"] if seed else [])]
+    command += ["recommend", CUSTOMER, "--reasons=0", *([f"--seed={seed}"] if seed else [])]
     same_imports = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=same_imports) as process:

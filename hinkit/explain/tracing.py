@@ -9,7 +9,6 @@ from threading import local
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from hinkit.core.arrays import Bools, Floats, Ints
 from hinkit.explain.listing import Listing
@@ -17,7 +16,7 @@ from hinkit.explain.stacked import StackedSteps
 from hinkit.network.metapath import MetaPath
 from hinkit.paths.products import zero_block
 from hinkit.paths.simd import sum_into_row
-from hinkit.runtime.compiling import compiled
+from hinkit.runtime.compiling import compiled, subroutine
 
 INSTANCES = 3
 # So many items are traced at once, as lanes of one vector, and they vary the links that they cite.
@@ -112,7 +111,7 @@ class Tracer:
         return Traced(*found)
 
 
-@register_jitable
+@subroutine
 def freshness(cited: Floats) -> Floats:
     """A link that was cited further up the page gives way to one that counts over half as much."""
     return 0.5 + 0.5 / (1 + cited)
@@ -157,7 +156,7 @@ def _trace(
     flows[search.layers[2] : max(search.layers[len(search.onward) - 1], 0)] = 0
 
 
-@register_jitable
+@subroutine
 def _mark(search: _Search, nodes: Ints, favour: Floats, items: Ints, on: np.bool_) -> None:
     """Set or clear the support, and the flows at the places where few nodes have any."""
     indptr, indices, weights, kinds, layers, onward, back, flows, support = search
@@ -173,7 +172,7 @@ def _mark(search: _Search, nodes: Ints, favour: Floats, items: Ints, on: np.bool
             flows[layers[last - 1] + indices[edge], lane] = weights[edge] * on
 
 
-@register_jitable
+@subroutine
 def _sum_flows(search: _Search, nodes: Ints) -> None:
     """Each node's count to each item. At the first place, only the user's own nodes need one."""
     indptr, indices, weights, _, layers, onward, _, flows, _ = search
@@ -186,7 +185,7 @@ def _sum_flows(search: _Search, nodes: Ints) -> None:
             sum_into_row(_LANES, is_large, edges, indices, weights, after, before, node, 0)
 
 
-@register_jitable
+@subroutine
 def _best_walks(
     search: _Search, found: Traced, row: int, lane: int, item: int, nodes: Ints,
     favour: Floats, worth: Floats, cited: Floats,
@@ -218,7 +217,7 @@ def _best_walks(
             break
 
 
-@register_jitable
+@subroutine
 def _follow(search: _Search, lane: int, walk: Ints, item: int, revisits: bool) -> bool:
     """Complete a walk from its first two nodes by the largest flows, backing out of dead ends."""
     indptr, indices, weights, kinds, layers, onward, back, flows, support = search
@@ -254,7 +253,7 @@ def _follow(search: _Search, lane: int, walk: Ints, item: int, revisits: bool) -
     return place >= last
 
 
-@register_jitable
+@subroutine
 def _rarity(search: _Search, place: int, node: int) -> float:
     """Up to 1, and below 0 for an attribute that most nodes of the type before it have."""
     row, size = search.back[place] + node, search.layers[place] - search.layers[place - 1]
@@ -262,7 +261,7 @@ def _rarity(search: _Search, place: int, node: int) -> float:
     return 1 - 2 * having / size
 
 
-@register_jitable
+@subroutine
 def _is_taken(kinds: Ints, walk: Ints, place: int, node: int, item: int) -> bool:
     taken = place < len(walk) - 1 and kinds[place] == _ITEM and node == item
     for earlier in range(place):
