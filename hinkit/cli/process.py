@@ -17,9 +17,11 @@ def start_quickly() -> None:
     # once more at exit, would take a fifth of a short command's time.
     gc.set_threshold(1_000_000)
     atexit.register(_skip_the_last_collection)
+    import numpy as np
+
     # scipy copies each of numpy's names, and so would import these parts without using them.
     for part in ("f2py", "polynomial", "testing"):
-        vars(import_module("numpy")).setdefault(part, _on_first_use(f"numpy.{part}"))
+        vars(np).setdefault(part, _on_first_use(f"numpy.{part}"))
 
 
 def _on_first_use(name: str) -> ModuleType:
