@@ -6,7 +6,8 @@ from contextlib import ExitStack, contextmanager
 from threading import Condition
 
 import scipy.linalg  # noqa: F401  (a limit on threads reaches only a BLAS that is loaded)
-from threadpoolctl import threadpool_limits
+
+from hinkit.runtime.parallel import thread_limit
 
 
 class TaskLock:
@@ -27,7 +28,7 @@ class TaskLock:
                 self._limit_thread.submit(self._limit_the_group).result()
             self._running.append(alone)
         try:
-            with threadpool_limits(blas_threads, "blas"):
+            with thread_limit(blas_threads):
                 yield
         finally:
             with self._changed:
@@ -37,4 +38,4 @@ class TaskLock:
                 self._changed.notify_all()
 
     def _limit_the_group(self) -> None:
-        self._group_limit.enter_context(threadpool_limits(1, "blas"))
+        self._group_limit.enter_context(thread_limit())

@@ -13,7 +13,7 @@ from hinkit.mining.scorers import Scorer
 from hinkit.mining.tally import Estimates, empty_tally, estimates, tally
 from hinkit.mining.user_sample import Lists, UserSample
 from hinkit.network.metapath import MetaPath
-from hinkit.runtime.parallel import Workers, one_thread
+from hinkit.runtime.parallel import Workers, thread_limit
 from hinkit.runtime.progress import log, progress
 from hinkit.workspace.checkpoint import Checkpoint
 
@@ -52,7 +52,7 @@ class Measuring:
         with (
             progress("Scoring meta-paths", self.paths * len(self.sample)) as advance,
             # One thread a task, or sums in BLAS would depend on the machine.
-            one_thread(of=None),
+            thread_limit(of=None),
             workers.sharing(self.scorer, self.sample) as workers,
         ):
             done, sums, target_tops = self._resume() or self._measure_targets(workers, advance)

@@ -21,7 +21,7 @@ from hinkit.models.tuning import (
     rounded,
 )
 from hinkit.network.view import View
-from hinkit.runtime.parallel import one_thread
+from hinkit.runtime.parallel import thread_limit
 from hinkit.settings import Count, SeededSettings
 
 _SEARCH_FACTORS = 64
@@ -74,7 +74,7 @@ class Ials(HistoryModel):
         """The items' factors, in the basis where their penalised Gram matrix is the identity."""
         factors = self.learned["item_factors"].astype(np.float64)
         # Its last digits would otherwise depend on the threads of whichever call came first.
-        with one_thread():
+        with thread_limit():
             gram = factors.T @ factors + self.learned["penalty"] * np.eye(factors.shape[1])
             items = np.linalg.inv(np.linalg.cholesky(gram)) @ factors.T
         return np.ascontiguousarray(items.T)

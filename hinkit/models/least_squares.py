@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from hinkit.core.arrays import Floats, Ints
 from hinkit.ranking.sparse import row_bands
 from hinkit.runtime.compiling import compiled
-from hinkit.runtime.parallel import Workers, one_thread
+from hinkit.runtime.parallel import Workers, thread_limit
 
 _STEPS = 3
 # Of a squared residual. Below the first, factors would shrink into slow subnormal numbers.
@@ -31,7 +31,7 @@ def factorise(
         for rows in (pairs, pairs.T.tocsr())
     ]
     moving, fixed = users, items
-    with one_thread():
+    with thread_limit():
         for starts, columns, bands in (side for _ in range(rounds) for side in sides):
             sizes, turn = np.linalg.eigh((fixed.T @ fixed).astype(float))
             moving, fixed = (factors @ turn.astype(np.float32) for factors in (moving, fixed))

@@ -12,6 +12,7 @@ from hinkit.network.columns import Nodes, Pairs
 from hinkit.network.events import Edges, Memberships
 from hinkit.network.kmeans import kmeans, remoteness
 from hinkit.network.schema import Factors
+from hinkit.runtime.parallel import thread_limit
 
 _STAND_IN_SIZE = 64
 _BLOCK_CELLS = 4_000_000
@@ -32,13 +33,12 @@ def cluster_items(
 
     They are numbered from the largest, and each is named after the item nearest its centre.
     """
-    from threadpoolctl import threadpool_limits
 
     # Centring spares float32 the common part of the vectors, which distances do not depend on.
     points = features.vectors - features.vectors.mean(axis=0, dtype=float).astype(np.float32)
     points = points.astype(np.float32, copy=False)
     # The last digits enter the fingerprint, so they must not depend on the number of threads.
-    with threadpool_limits(1, "blas"):
+    with thread_limit():
         centres = kmeans(points, factors.clusters, factors.seed)
         height = max(1, _BLOCK_CELLS // points.shape[1])
         blocks = (points[start : start + height] for start in range(0, len(points), height))
@@ -81,7 +81,6 @@ def stand_in_features(attributes: Sequence[Pairs], items: int, seed: int) -> Ite
     Each of `attributes` pairs items with one kind of value, and each kind has an equal say.
     """
     from scipy.sparse.linalg import svds
-    from threadpoolctl import threadpool_limits
 
     blocks = []
     for pairs in attributes:
@@ -92,7 +91,7 @@ def stand_in_features(attributes: Sequence[Pairs], items: int, seed: int) -> Ite
         lengths = np.sqrt((block * block).sum(axis=1))
         blocks.append(diags_array(1 / np.where(lengths > 0, lengths, 1)) @ block)
     table = csr_array(hstack(blocks))
-    with threadpool_limits(1, "blas"):
+    with thread_limit():
         if min(table.shape) > _STAND_IN_SIZE:
             start = np.random.default_rng(seed).standard_normal(min(table.shape))
             vectors = table @ svds(table, _STAND_IN_SIZE, v0=start)[2].T

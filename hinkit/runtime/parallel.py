@@ -66,7 +66,7 @@ class Workers:
             pool.apply_async(copy_context().run, (_settle, future, call))
             return future
 
-        with one_thread():
+        with thread_limit():
             if (threads := self.threads) == 1:
                 yield from (on_one_core(partial(work, task)) for task in tasks)
                 return
@@ -112,9 +112,12 @@ def on_one_core(call: Callable[[], Result]) -> Result:
         _cores_are_taken.reset(token)
 
 
-def one_thread(of: str | None = "blas") -> AbstractContextManager[Any]:
-    """Limit BLAS to one thread, or with None, OpenMP too."""
-    return _thread_pools(len(sys.modules)).limit(limits=1, user_api=of)
+def thread_limit(threads: int | None = 1, of: str | None = "blas") -> AbstractContextManager[Any]:
+    """For BLAS, or with `of` None, for OpenMP too."""
+    # scipy has a BLAS of its own, which would escape the limit if it were first imported under it.
+    import scipy.linalg  # noqa: F401
+
+    return _thread_pools(len(sys.modules)).limit(limits=threads, user_api=of)
 
 
 @lru_cache(maxsize=1)

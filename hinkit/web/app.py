@@ -13,11 +13,11 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from threadpoolctl import threadpool_limits
 
 from hinkit.errors import HinkitError, InputError, NotFoundError
 from hinkit.models.fitting import model_class
 from hinkit.models.table import DEFAULT_MODEL
+from hinkit.runtime.parallel import thread_limit
 from hinkit.web import api_page, endpoints, limits, node_pages, pages, sign_in, translation_page
 from hinkit.web.guard import STATIC, Guard, Keys, route_of
 from hinkit.web.live import Live
@@ -53,7 +53,7 @@ def create_app(
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         # On products this small, BLAS's other threads only spin, and take a core from requests.
-        with live.watching(), threadpool_limits(1, "blas"):
+        with live.watching(), thread_limit():
             yield
 
     app = FastAPI(

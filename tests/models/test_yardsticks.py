@@ -16,7 +16,7 @@ from hinkit.models.user_batch import UserBatch
 from hinkit.network.splits import validation_splits
 from hinkit.network.view import View
 from hinkit.ranking import sparse
-from hinkit.runtime.parallel import one_thread
+from hinkit.runtime.parallel import thread_limit
 from tests.support.networks import BOUGHT, PRODUCT, network_of
 from tests.support.tastes import ITEMS, USERS, taste_network
 
@@ -102,7 +102,7 @@ def test_ials_learns_what_the_library_implicit_does(view, confidence, monkeypatc
     monkeypatch.setattr(sparse, "_BAND_CELLS", 2000)
     pairs, rng = view.interactions, np.random.default_rng(0)
     starts = [rng.standard_normal((size, 8), np.float32) for size in pairs.shape]
-    with one_thread():
+    with thread_limit():
         theirs = als.AlternatingLeastSquares(8, 3, confidence, iterations=5, num_threads=1)
     theirs.user_factors, theirs.item_factors = (start.copy() for start in starts)
     theirs.fit(csr_matrix(pairs.toarray()), show_progress=False)

@@ -69,7 +69,7 @@ def sheet_names(path: Path) -> list[str]:
     """Of those that hold anything. What is wrong with a file shows when it is read."""
     with suppress(CalamineError), path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
-        return [sheet for sheet in book.sheet_names if book.get_sheet_by_name(sheet).height]
+        return [sheet for sheet in book.sheet_names if _rows(book, sheet, HEAD_ROWS)]
     return []
 
 

@@ -1,7 +1,6 @@
 """Choosing terms and their weights on a hold-out of the view's own data."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from hinkit.models.base import Recommender
 from hinkit.models.blend.costs import affordable_terms, work
@@ -11,6 +10,7 @@ from hinkit.models.blend.pruning import prune
 from hinkit.models.blend.softmax import fit_weights, focused
 from hinkit.models.blend.terms import Data
 from hinkit.models.tuning import Validation
+from hinkit.runtime.parallel import thread_limit
 
 # Users are measured until the work is about this, or this much an interaction, but never too few.
 _WORK = 4e10
@@ -37,7 +37,7 @@ def learn(model: Recommender, max_users: int, price: float, budget: float) -> Mi
     typical = np.array([traits.mean(axis=0), traits.std(axis=0) + _MIN_SPREAD])
     prior = prior_weights(terms)
     # These matrices are so small that threads only get in each other's way.
-    with threadpool_limits(1, "blas"):
+    with thread_limit():
         kept, start = prune(view, terms, fit_weights(blocks, typical, terms, prior), price, budget)
         start = start.astype(np.float32)
         blocks = [

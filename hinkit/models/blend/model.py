@@ -45,7 +45,7 @@ class Blend(Recommender):
         self.block_users = 2 * WIDE if is_small else WIDE
 
     def fit(self) -> NamedArrays:
-        from hinkit.models.blend.learning import learn  # scipy's optimisers are slow to import
+        from hinkit.models.blend.learning import learn
 
         given = self.settings
         mixture = learn(self, given.users, given.price, given.budget * MILLION)
