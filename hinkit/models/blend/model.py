@@ -14,7 +14,7 @@ from hinkit.models.blend.tables import Tables, renumbered
 from hinkit.models.blend.terms import Data, candidate_terms, in_order, shortlist_terms
 from hinkit.models.user_batch import UserBatch
 from hinkit.network.view import View
-from hinkit.paths.products import WIDE
+from hinkit.paths.products import NARROW, WIDE
 from hinkit.ranking.topk import TopLists
 from hinkit.settings import Count, NonNegative, SeededSettings
 
@@ -105,6 +105,13 @@ class Blend(Recommender):
     def top_and_parts(
         self, block: UserBatch, k: int, allowed: Bools | None, include_seen: bool
     ) -> tuple[TopLists, list[list[Part]]]:
+        # A busy server's blocks are of any size, and 8 users take less time than 7.
+        size, rest = len(block), len(block) % NARROW
+        if rest & (rest - 1):
+            block = UserBatch(
+                self.view, np.resize(block.users, size - rest + 2 ** rest.bit_length())
+            )
         scorer = Scorer(self._tables, block, keep=self.mixture.terms)
         lists = best_of(self.mixture.scores(scorer).T, block, k, allowed, include_seen)
-        return lists, split_scores(self.mixture, scorer, lists.listed(), True, lists.scores)
+        parts = split_scores(self.mixture, scorer, lists.listed(), True, lists.scores)
+        return TopLists(lists.items[:size], lists.scores[:size]), parts[:size]
