@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from time import perf_counter
+from types import SimpleNamespace
 from typing import TypeAlias
 
 import msgspec
@@ -20,7 +22,7 @@ from hinkit.runtime.progress import counted, duration, log
 
 ENDINGS = (".csv", ".parquet", ".jsonl")
 
-# Plain lists come as a table, and explained ones as records.
+# Only JSONL can hold records, with their walks.
 Batch: TypeAlias = pa.Table | list[Recommendation]
 
 _TRIAL_SECONDS = 2.0
@@ -30,6 +32,7 @@ _TEXT = pa.large_string()
 _COLUMNS = {"user": _TEXT, "item": _TEXT, "rank": pa.int64(), "score": pa.float64(), "name": _TEXT}
 _OF_REASON = {"path": _TEXT, "share": pa.float64(), "sentence": _TEXT, "translated_from": _TEXT}
 _OF_REASON |= {"stand_in": pa.bool_(), "fidelity": pa.float64()}
+_BLANK = SimpleNamespace(**dict.fromkeys(_OF_REASON))
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _NUMBER = r"^[+\-]\d+(\.\d+)?$"
 
@@ -41,6 +44,14 @@ def plain_table(batch: UserBatch, lists: TopLists) -> pa.Table:
     users = network.users.ids.take(pa.array(batch.users[rows], mask=batch.users[rows] < 0))
     columns = [users, network.items.ids.take(items), places + 1, lists.scores[rows, places]]
     return pa.table([*columns, network.items.names.take(items)], schema=_schema(0))
+
+
+def explained_table(records: list[Recommendation], reasons: int) -> pa.Table:
+    columns = [list(map(attrgetter(field), records)) for field in _COLUMNS]
+    for number in range(reasons):
+        nth = [one.reasons[number] if number < len(one.reasons) else _BLANK for one in records]
+        columns += [list(map(attrgetter(field), nth)) for field in _OF_REASON]
+    return pa.table([*columns, [one.remainder for one in records]], schema=_schema(reasons))
 
 
 @contextmanager
@@ -59,12 +70,12 @@ def batch_writer(
         elif ending == ".parquet":
             with pq.ParquetWriter(file, schema) as writer:
                 groups = _RowGroups(writer)
-                yield lambda batch: groups.add(_table(batch, reasons))
+                yield groups.add
                 groups.flush()
         else:
             file.write(",".join(schema.names).encode() + b"\n")
             options, guard = pyarrow.csv.WriteOptions(include_header=False), _FormulaGuard()
-            yield lambda batch: pyarrow.csv.write_csv(guard(_table(batch, reasons)), file, options)
+            yield lambda batch: pyarrow.csv.write_csv(guard(batch), file, options)
             if guard.cells:
                 log.info(
                     f"A spreadsheet would run {guard.cells:,} of the cells as formulas, so they "
@@ -83,16 +94,6 @@ def _schema(reasons: int) -> pa.Schema:
 
 def _records(batch: Batch) -> list[object]:
     return list(batch) if isinstance(batch, list) else batch.to_pylist()
-
-
-def _table(batch: Batch, reasons: int) -> pa.Table:
-    if not isinstance(batch, list):
-        return batch
-    columns = [[getattr(record, field) for record in batch] for field in _COLUMNS]
-    for number in range(reasons):
-        nth = [one.reasons[number] if number < len(one.reasons) else None for one in batch]
-        columns += [[reason and getattr(reason, field) for reason in nth] for field in _OF_REASON]
-    return pa.table([*columns, [record.remainder for record in batch]], schema=_schema(reasons))
 
 
 class _RowGroups:

@@ -66,8 +66,8 @@ class Lister:
     rules: Rules
     include_seen: bool
     stand_in: "StandIn | None" = None
-    # A table has no place for a reason's walks, and naming their nodes takes time.
-    with_instances: bool = True
+    # Without the ids of what reasons cite and walk, which take time, `batches` are tables.
+    with_ids: bool = True
 
     def records(self, users: UserBatch) -> list[Recommendation]:
         blocks = users.blocks(self.model.block_users) if len(users) else []
@@ -81,11 +81,12 @@ class Lister:
             yield from workers.map(self._batch, users.blocks(size) if len(users) else [])
 
     def _batch(self, users: UserBatch) -> Listed:
-        from hinkit.api.list_files import plain_table
+        from hinkit.api.list_files import explained_table, plain_table
 
         if self.reasons:
             records = self.records(users)
-            return Listed(records, len(users), sum(record.rank == 1 for record in records))
+            batch = records if self.with_ids else explained_table(records, self.reasons)
+            return Listed(batch, len(users), sum(record.rank == 1 for record in records))
         lists = self.rules.top(self.model, users, self.top, self.include_seen)
         served = int((lists.items[:, 0] != NO_ITEM).sum())
         return Listed(plain_table(users, lists), len(users), served)
@@ -100,7 +101,7 @@ class Lister:
                 model.parts_by_user(block, lists.listed()) if self.reasons else [[]] * len(block)
             )
         records = self.explainer.recommendations(
-            block, lists.listed(), lists.scores, parts, self.reasons, False, self.with_instances
+            block, lists.listed(), lists.scores, parts, self.reasons, False, self.with_ids
         )
         if self.stand_in is None:
             return records
@@ -113,5 +114,5 @@ class Lister:
         known.update((path, self.explainer.translations(path)) for path in paths)
         explainer = Explainer(self.model.view, known.__getitem__, self.explainer.templates)
         sizes = self.top, self.reasons
-        rest = self.rules, self.include_seen, self.stand_in, self.with_instances
+        rest = self.rules, self.include_seen, self.stand_in, self.with_ids
         return Lister, (self.model, explainer, *sizes, *rest)

@@ -153,7 +153,7 @@ def recommend_all(
     rows = served = 0
     with open_workers(scheduler) as workers:
         lister = lister_of(project, rules, top, reasons, model, path, include_seen, seed)
-        lister = replace(lister, with_instances=file.suffix.lower() == ".jsonl")
+        lister = replace(lister, with_ids=file.suffix.lower() == ".jsonl")
         forecast = Forecast(len(batch), lister.top)
         with (
             replacing_at_end(file) as scratch,

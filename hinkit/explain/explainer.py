@@ -64,7 +64,7 @@ class Explainer:
         parts: list[list[Part]],
         limit: int,
         in_full: bool = False,
-        with_instances: bool = True,
+        with_ids: bool = True,
     ) -> list[Recommendation]:
         """Each user's `items` in turn, ranked as they stand, each with up to `limit` reasons.
 
@@ -75,7 +75,7 @@ class Explainer:
         for run in _runs(items, parts):
             listing = Listing(batch[run], items[run])
             pieces = list(zip(*parts[run], strict=True)) if limit else []
-            told += self._reasons(listing, pieces, limit, in_full, with_instances)
+            told += self._reasons(listing, pieces, limit, in_full, with_ids)
         schema, records, each = self.view.schema, [], iter(told)
         users = map(self.phrases.ids[schema.user.code], batch.users.tolist())
         node, code = self.phrases.node, schema.item.code
@@ -92,7 +92,7 @@ class Explainer:
 
     def _reasons(
         self, listing: Listing, pieces: Sequence[Sequence[Part]], limit: int, in_full: bool,
-        with_instances: bool,
+        with_ids: bool,
     ) -> list[list[Reason]]:  # fmt: skip
         """A piece is the same part of each user's scores."""
         ratings = OwnRatings(listing.batch, self.ratings if pieces else None)
@@ -100,7 +100,7 @@ class Explainer:
         every = [clues for piece in attended for clues in self.evidence.attended(listing, piece)]
         if not (every := every if attended else list(self._clues(listing, pieces, ratings))):
             return [[] for _ in range(len(listing))]
-        teller = Teller(listing, self.phrases, self.terms, ratings, self.templates, with_instances)
+        teller = Teller(listing, self.phrases, self.terms, ratings, self.templates, with_ids)
         places, counts = ordered(every, in_full, by_size=bool(attended))
         # A walk that only circles back would repeat a sentence. The next reason takes its place.
         for wanted in np.minimum(counts, limit), counts:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from functools import cache, partial
 from itertools import pairwise, repeat
+from typing import Any
 
 import numpy as np
 
@@ -27,10 +28,10 @@ class Teller:
 
     def __init__(
         self, listing: Listing, phrases: Phrases, terms: TermSentences, ratings: OwnRatings,
-        templates: Templates | None, with_instances: bool,
+        templates: Templates | None, with_ids: bool,
     ) -> None:  # fmt: skip
         self._listing, self._phrases, self._terms, self._ratings = listing, phrases, terms, ratings
-        self._templates, self._with_instances = templates, with_instances
+        self._templates, self._with_ids = templates, with_ids
         self._code = phrases.view.schema.item.code
         events = cache(partial(_occasions, listing.batch))
         self._events = [partial(events, user) for user in range(len(listing.batch))]
@@ -42,14 +43,13 @@ class Teller:
         own = np.full((len(rows), 2), NONE) if clues.own is None else clues.own[rows]
         if way:
             own[way.sentences.room(walks := clues.walks[rows, 0])[:, None] <= [0, 1]] = NONE
-        given, id_of = self._ratings.given(users[:, None], own), self._phrases.ids[self._code]
-        names = self._names(own, given)
-        cites = [[id_of(one) for one in both if one != NONE] for both in own.tolist()]
+        given = self._ratings.given(users[:, None], own)
+        names, named = self._names(own, given), (own != NONE).sum(axis=1)
         if way:
             texts, facts = way.sentences.tell(walks, own, names)
         else:
             events = [self._events[user] for user in users.tolist()]
-            asked = items, names, map(len, cites), [share > 0 for share in shares], events
+            asked = items, names, named.tolist(), [share > 0 for share in shares], events
             told = list(map(self._terms.tell, repeat(clues.label), *asked))
             texts, facts = [one.text for one in told], (one.facts for one in told)
         title, against = self._phrases.title, _AGAINST if way else ""
@@ -64,20 +64,22 @@ class Teller:
                 sentences[row] = filled(templates, keys, known) or sentences[row]
         path, term = (clues.label, None) if way else (None, clues.label)
         origin = map(repeat, (clues.source, term, None, bool(clues.source), clues.fidelity))
-        instances = self._instances(clues, rows)
-        return texts, map(Reason, repeat(path), shares, sentences, instances, cites, *origin)
+        ids: list[Iterable[Any]] = [repeat([]), repeat([])]
+        if self._with_ids:
+            cited = map(self._phrases.ids[self._code], own[own != NONE].tolist())
+            ids = [self._instances(clues, rows), _in_turn(list(cited), named)]
+        return texts, map(Reason, repeat(path), shares, sentences, *ids, *origin)
 
     def _names(self, own: Ints, given: Floats) -> list[str]:
         columns = map(partial(map, self._terms.own_name), own.T.tolist(), given.T.tolist())
         return [f"{one} and {other}" if other else one for one, other in zip(*columns, strict=True)]
 
     def _instances(self, clues: Clues, rows: Ints) -> list[list[list[str | None]]]:
-        if not (clues.way and self._with_instances):
+        if not clues.way:
             return [[] for _ in range(len(rows))]
         sizes = clues.sizes[rows]
         places = clues.walks[rows][np.arange(clues.walks.shape[1]) < sizes[:, None]].T.tolist()
-        walks = list(map(list, zip(*map(map, clues.way.ids, places), strict=True)))
-        return [walks[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
+        return _in_turn(list(map(list, zip(*map(map, clues.way.ids, places), strict=True))), sizes)
 
     def _facts(self, item: int, own: list[int], given: list[float]) -> dict[str, object]:
         facts: dict[str, object] = {"item": self._phrases.node(self._code, item).name}
@@ -86,6 +88,11 @@ class Teller:
                 facts[f"own{suffix}"] = self._phrases.node(self._code, number).name
                 facts |= {f"rating{suffix}": f"{rating:.3g}"} if math.isfinite(rating) else {}
         return facts
+
+
+def _in_turn(values: list[Any], sizes: Ints) -> list[list[Any]]:
+    """Cut into lists of these sizes."""
+    return [values[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
 
 
 def _occasions(batch: UserBatch, user: int) -> Events:
