@@ -52,6 +52,8 @@ class _Search(NamedTuple):
     flows: Floats
     # For each attribute at the second place, how many of the user's links lead to it.
     support: Floats
+    # By place, the value of the node that a walk tried last.
+    values: Floats
 
 
 class Traced(NamedTuple):
@@ -106,7 +108,10 @@ class Tracer:
         asked = listing.starts, listing.items, is_wanted, *links, weights, is_walked
         # numba takes longer to read the type of a named tuple than to trace most walks.
         _trace(
-            (*graph, *route, *scratch["zeros"]), *asked, nobody if named is None else named, found
+            (*graph, *route, *scratch["zeros"], np.empty(len(route[0]))),
+            *asked,
+            nobody if named is None else named,
+            found,
         )
         return Traced(*found)
 
@@ -159,7 +164,7 @@ def _trace(
 @subroutine
 def _mark(search: _Search, nodes: Ints, favour: Floats, items: Ints, on: np.bool_) -> None:
     """Set or clear the support, and the flows at the places where few nodes have any."""
-    indptr, indices, weights, kinds, layers, onward, back, flows, support = search
+    indptr, indices, weights, kinds, layers, onward, back, flows, support, _ = search
     last = len(onward)
     for link, node in enumerate(nodes):
         flows[node] = 0
@@ -175,7 +180,7 @@ def _mark(search: _Search, nodes: Ints, favour: Floats, items: Ints, on: np.bool
 @subroutine
 def _sum_flows(search: _Search, nodes: Ints) -> None:
     """Each node's count to each item. At the first place, only the user's own nodes need one."""
-    indptr, indices, weights, _, layers, onward, _, flows, _ = search
+    indptr, indices, weights, _, layers, onward, _, flows, _, _ = search
     for place in range(len(onward) - 2, 0, -1):
         before, after = flows[layers[place] :], flows[layers[place + 1] : layers[place + 2]]
         is_large = len(after) > _CACHED_NODES
@@ -220,11 +225,10 @@ def _best_walks(
 @subroutine
 def _follow(search: _Search, lane: int, walk: Ints, item: int, revisits: bool) -> bool:
     """Complete a walk from its first two nodes by the largest flows, backing out of dead ends."""
-    indptr, indices, weights, kinds, layers, onward, back, flows, support = search
+    indptr, indices, weights, kinds, layers, onward, back, flows, support, values = search
     if not revisits and _is_taken(kinds, walk, 1, walk[1], item):
         return False
-    # By place, the value of the node that was tried last.
-    last, place, values = len(onward), 2, np.full(len(walk) + 1, np.inf)
+    last, place, values[2] = len(onward), 2, np.inf
     for _ in range(_PATIENCE):
         if not 2 <= place < last:
             break

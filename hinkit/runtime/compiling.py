@@ -44,5 +44,8 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
 
 
 def subroutine(function: Function) -> Function:
-    """A function that kernels call. Python can call it too, uncompiled."""
-    return register_jitable(no_cfunc_wrapper=True)(function)
+    """A function that kernels call. Python can call it too, uncompiled.
+
+    It may neither allocate nor return an array, and so need not count references to them.
+    """
+    return register_jitable(no_cfunc_wrapper=True, _nrt=False)(function)
