@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hinkit.core.arrays import Bools, Floats, Ints, ranges
-from hinkit.explain.listing import Listing, cell_keys, end_to_end
+from hinkit.explain.listing import Listing, end_to_end
 from hinkit.explain.phrases import Phrases
 from hinkit.explain.ratings import OwnRatings
 from hinkit.explain.stacked import StackedSteps
@@ -16,6 +16,7 @@ from hinkit.explain.walk_sentences import WalkSentences
 from hinkit.models.base import Attended, Links, Part
 from hinkit.models.pathcount import default_path
 from hinkit.models.user_batch import UserBatch
+from hinkit.network.columns import Pairs
 from hinkit.network.metapath import MetaPath
 from hinkit.network.notation import format_path
 from hinkit.network.view import DEGREE_WEIGHTED
@@ -92,8 +93,8 @@ class Evidence:
             if short.steps[0].end == way.path.steps[0].end:
                 sizes = np.diff(starts)[listing.owners]
                 rows = np.arange(len(listing)).repeat(sizes)
-                own = batch.first_hop(short.steps[0])
-                is_own = np.isin(owners * own.shape[1] + nodes, cell_keys(own))
+                own = Pairs(*batch.first_hop(short.steps[0]).nonzero())
+                is_own = Pairs(owners, nodes).isin(own)
                 is_open = is_own[ranges(starts[listing.owners], sizes)] & (shares == whole)[rows]
                 joined = trace(self.way(short), traced.counts * is_open, False, whole)
                 rest = traced.counts - joined.counts

@@ -102,11 +102,10 @@ class Explainer:
             return [[] for _ in range(len(listing))]
         teller = Teller(listing, self.phrases, self.terms, ratings, self.templates, with_ids)
         places, counts = ordered(every, in_full, by_size=bool(attended))
+        told = _distinct(teller, every, places, np.minimum(counts, limit))
         # A walk that only circles back would repeat a sentence. The next reason takes its place.
-        for wanted in np.minimum(counts, limit), counts:
-            told = _distinct(teller, every, places, wanted)
-            if (np.array([*map(len, told)]) >= np.minimum(counts, limit)).all():
-                break
+        if any(len(told[row]) < limit for row in np.flatnonzero(counts > limit).tolist()):
+            told = _distinct(teller, every, places, counts)
         if attended:
             return [
                 [replace(r, share=None, attention=r.share) for r in own[:limit]] for own in told

@@ -1,7 +1,6 @@
 """The lists of a few users, end to end, so that each step of explaining runs once for them all."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Ints
 from hinkit.models.user_batch import UserBatch
@@ -16,12 +15,6 @@ class Listing:
 
     def __len__(self) -> int:
         return len(self.items)
-
-
-def cell_keys(rows: csr_array) -> Ints:
-    """Row times width plus column, for each cell."""
-    firsts = np.arange(rows.shape[0], dtype=np.int64) * rows.shape[1]
-    return firsts.repeat(rows.indptr[1:] - rows.indptr[:-1]) + rows.indices
 
 
 def end_to_end(arrays: list[Ints]) -> tuple[Ints, Ints]:

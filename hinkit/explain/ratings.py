@@ -7,7 +7,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hinkit.core.arrays import Floats, Ints
-from hinkit.explain.listing import cell_keys
 from hinkit.explain.phrases import Phrases
 from hinkit.explain.tracing import NEGLIGIBLE
 from hinkit.models.user_batch import UserBatch
@@ -49,7 +48,8 @@ class OwnRatings:
         if ratings:
             rows = batch.rows_of(ratings.given)
             self._width = np.int64(rows.shape[1])
-            self._keys = np.append(cell_keys(rows), len(batch) * self._width)
+            users = np.arange(len(batch)).repeat(np.diff(rows.indptr))
+            self._keys = np.append(users * self._width + rows.indices, len(batch) * self._width)
             self._values = np.append(rows.data, np.inf)
 
     def given(self, users: Ints, items: Ints) -> Floats:

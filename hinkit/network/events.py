@@ -52,7 +52,7 @@ class Events(Pairs):
     @property
     def lateness(self) -> Floats:
         """The moments, with undated rows before all others."""
-        return np.fmax(self.moments, -np.inf)
+        return _undated_first(self.moments)
 
     @cached_property
     def span(self) -> tuple[float, float]:

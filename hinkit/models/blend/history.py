@@ -40,17 +40,21 @@ class History:
     """A row a user. Each array has an entry for each cell of `rows`, in their order."""
 
     def __init__(self, batch: UserBatch, step: Step, clock: Clock) -> None:
-        self._batch, self._relation, self._clock = batch, step.relation, clock
+        self._batch, self._step, self._clock = batch, step, clock
         self.rows: csr_array = batch.first_hop(step)
         self.sizes = self.rows.indptr[1:] - self.rows.indptr[:-1]
         self._has_any = self.sizes > 0
         self._firsts = self.rows.indptr[:-1][self._has_any]
-        self.degrees = batch.view.degrees(step.flip())[self.rows.indices]
 
     @cached_property
     def owners(self) -> Ints:
         """The row of each cell."""
         return np.arange(len(self.sizes)).repeat(self.sizes)
+
+    @cached_property
+    def degrees(self) -> Ints:
+        """Those of the nodes that the edges lead to."""
+        return self._batch.view.degrees(self._step.flip())[self.rows.indices]
 
     def weights(self, weighting: str) -> Floats:
         return WEIGHTINGS[weighting](self)
@@ -63,7 +67,7 @@ class History:
 
     @cached_property
     def edges(self) -> Edges:
-        return self._batch.edges(self._relation)
+        return self._batch.edges(self._step.relation)
 
     @cached_property
     def ages(self) -> Floats:
@@ -91,7 +95,7 @@ class History:
     @cached_property
     def _occasions(self) -> tuple[Events, Ints]:
         """Each time that a user chose an item, and the cell that it belongs to."""
-        events = self._batch.events(self._relation)
+        events = self._batch.events(self._step.relation)
         if len(events) == self.rows.nnz:
             return self.edges, np.arange(self.rows.nnz)
         events, keys = events.occasions(), self.edges.keys

@@ -45,7 +45,7 @@ class Blend(Recommender):
         self.block_users = 2 * WIDE if is_small else WIDE
 
     def fit(self) -> NamedArrays:
-        from hinkit.models.blend.learning import learn
+        from hinkit.models.blend.learning import learn  # a saved model does without it
 
         given = self.settings
         mixture = learn(self, given.users, given.price, given.budget * MILLION)
