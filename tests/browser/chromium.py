@@ -1,11 +1,9 @@
 """Headless Chromium, and driving the real Neo4j Browser in it."""
 
-import os
 import re
-import shutil
 from contextlib import contextmanager
 
-import pytest
+from tests.support.programs import find_program
 
 # Not Playwright's `route`: it answers CORS preflights itself, and so hides a server's refusal.
 ONLY_LOOPBACK = [
@@ -17,10 +15,7 @@ PATIENCE_MS = 60_000
 
 
 def find_chromium():
-    for name in ("chromium", "chromium-browser", "google-chrome"):
-        if found := shutil.which(name):
-            return found
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
+    return find_program("chromium", "chromium-browser", "google-chrome")
 
 
 @contextmanager

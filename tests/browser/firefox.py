@@ -1,23 +1,25 @@
 """Headless Firefox, driven by its own protocol. Playwright drives only a build of its own well."""
 
 import json
-import shutil
 import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
 
-import pytest
-
 from tests.browser.chromium import PATIENCE_MS
 from tests.support.neo4j_server import free_ports
+from tests.support.programs import find_program
 
 ONLY_LOOPBACK = {"network.dns.disabled": True, "network.proxy.type": 0}
+NOT_READY = {"element not interactable", "element click intercepted", "stale element reference"}
 
 
 def find_firefox():
-    found = shutil.which("firefox") or shutil.which("firefox-esr")
-    return found or pytest.skip("Firefox is not on the PATH")
+    return find_program("firefox", "firefox-esr")
+
+
+class NotReadyError(Exception):
+    """The page is still moving or replacing the element."""
 
 
 class Marionette:
@@ -33,6 +35,8 @@ class Marionette:
         self._stream.write(b"%d:%s" % (len(message), message))
         self._stream.flush()
         _, _, error, result = self._receive()
+        if error and error["error"] in NOT_READY:
+            raise NotReadyError(error["message"])
         assert not error, error
         return result
 
@@ -43,7 +47,13 @@ class Marionette:
         return element
 
     def click(self, selector):
-        self.send("ElementClick", id=self.find(selector))
+        self._act("ElementClick", selector)
+
+    def type(self, selector, text):
+        self._act("ElementSendKeys", selector, text=text)
+
+    def _act(self, command, selector, **parameters):
+        _patiently(lambda: self.send(command, id=self.find(selector), **parameters), NotReadyError)
 
     def _receive(self):
         length = b""
@@ -69,8 +79,14 @@ def loopback_firefox(executable, profile):
 
 
 def _connect(port):
-    for _ in range(PATIENCE_MS // 100):
-        with suppress(ConnectionRefusedError):
-            return socket.create_connection(("127.0.0.1", port), 2 * PATIENCE_MS / 1000)
+    address, timeout = ("127.0.0.1", port), 2 * PATIENCE_MS / 1000
+    return _patiently(lambda: socket.create_connection(address, timeout), ConnectionRefusedError)
+
+
+def _patiently(action, passing_error):
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while time.monotonic() < deadline:
+        with suppress(passing_error):
+            return action()
         time.sleep(0.1)
-    raise TimeoutError("Firefox did not start")
+    return action()

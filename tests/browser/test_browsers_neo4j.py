@@ -46,9 +46,7 @@ def test_the_guide_plays_in_firefox(own, neo4j, tmp_path):
         loopback_firefox(executable, tmp_path / "profile") as firefox,
     ):
         firefox.send("Navigate", url=served.browser_url)
-        firefox.send(
-            "ElementSendKeys", id=firefox.find("[data-testid=password]"), text=neo4j.password
-        )
+        firefox.type("[data-testid=password]", neo4j.password)
         firefox.click("[data-testid=connect]")
         firefox.find("//*[contains(text(), 'Nice to meet you')]")
         for page, box, result in (

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.programs import do_without
+
 ROOT = Path(__file__).parents[2]
 PASSWORD = "a $ecret: 'of' #mine"
 
@@ -19,7 +21,7 @@ def compose():
         if found and not subprocess.run([*command, "version"], capture_output=True).returncode:
             break
     else:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Docker Compose is not on the PATH")
+        do_without("Docker Compose is not on the PATH")
     command += ["--env-file", os.devnull, "-f", ROOT / "docker" / "compose.yaml"]
     command += ["--profile", "command", "--profile", "cluster", "config", "--format", "json"]
     clean = {name: value for name, value in os.environ.items() if not name.startswith("HINKIT_")}

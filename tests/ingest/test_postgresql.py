@@ -11,6 +11,7 @@ from hinkit import Hinkit
 from tests.ingest.edges import edges_of
 from tests.support.pages import ROOT, blocks_of
 from tests.support.postgresql_server import find_programs, running_postgresql
+from tests.support.programs import do_without
 
 ANN = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
 SHOP = f"""
@@ -24,8 +25,7 @@ SHOP = f"""
 @pytest.fixture(scope="module")
 def server():
     if not (programs := find_programs()) or not find_spec("adbc_driver_postgresql"):
-        reason = "it needs PostgreSQL's server, and adbc-driver-postgresql"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        do_without("it needs PostgreSQL's server, and adbc-driver-postgresql")
     with running_postgresql(programs) as url:
         subprocess.run([programs / "psql", "--no-psqlrc", url, "--command", SHOP], check=True)
         yield programs, url

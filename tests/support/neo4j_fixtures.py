@@ -1,11 +1,11 @@
-"""Fixtures for tests that need Neo4j. Where no server can run they skip, but in CI they fail."""
+"""Fixtures for tests that need Neo4j."""
 
-import os
 from contextlib import ExitStack
 
 import pytest
 
 from tests.support.neo4j_server import Neo4jServer, UnavailableError
+from tests.support.programs import do_without
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +18,7 @@ def start_neo4j(tmp_path_factory):
             try:
                 return running.enter_context(server)
             except UnavailableError as reason:
-                (pytest.fail if os.environ.get("CI") else pytest.skip)(str(reason))
+                do_without(str(reason))
 
         yield start
 
